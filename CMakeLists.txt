@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.22)
+project(inferbudget VERSION 1.0.0 DESCRIPTION "A regression gate for ML inference" LANGUAGES CXX)
+
+option(BUILD_TESTING "Build the tests" ON)
+option(INFERBUDGET_WERROR "Treat warnings as errors" OFF)
+set(INFERBUDGET_SANITIZE "" CACHE STRING "Sanitizers for -fsanitize=, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  add_compile_options(-Wno-restrict) # GCC bug 105651: a false alarm on std::string concatenation.
+endif()
+if(INFERBUDGET_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(INFERBUDGET_SANITIZE)
+  add_compile_options(-fsanitize=${INFERBUDGET_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${INFERBUDGET_SANITIZE})
+endif()
+
+add_subdirectory(src)
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

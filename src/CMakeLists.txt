@@ -1,0 +1,47 @@
+find_package(Boost CONFIG REQUIRED)
+find_package(CLI11 CONFIG REQUIRED)
+find_package(CURL REQUIRED)
+find_package(FastFloat CONFIG REQUIRED)
+find_package(fmt CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+find_package(pugixml CONFIG REQUIRED)
+find_package(simdjson CONFIG REQUIRED)
+find_package(yaml-cpp CONFIG REQUIRED)
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(packaged REQUIRED IMPORTED_TARGET re2 libisal libzstd)
+find_library(CSV_LIBRARY csv REQUIRED)
+if(NOT TARGET yaml-cpp::yaml-cpp)
+  add_library(yaml-cpp::yaml-cpp ALIAS yaml-cpp)
+endif()
+
+# Writes the files, one after another, as a raw string literal for #include.
+function(embed output)
+  set(content "")
+  foreach(file IN LISTS ARGN)
+    file(READ ${file} text)
+    string(APPEND content "${text}")
+  endforeach()
+  file(GENERATE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/embedded/${output} CONTENT "R\"embedded(${content})embedded\"\n")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
+endfunction()
+
+# A file is offered to the formats in this order.
+set(builtin founding serving llama-bench mlperf devices harnesses plain)
+list(TRANSFORM builtin REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/formats/builtin/\\0.yaml")
+embed(formats.yaml.inc ${builtin})
+embed(page.css.inc ${CMAKE_CURRENT_SOURCE_DIR}/report/page.css)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "cli/main\\.cpp$")
+add_library(inferbudget_core STATIC ${sources})
+target_include_directories(inferbudget_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_compile_definitions(inferbudget_core PUBLIC INFERBUDGET_VERSION="${PROJECT_VERSION}")
+target_link_libraries(inferbudget_core
+  PUBLIC fmt::fmt simdjson::simdjson nlohmann_json::nlohmann_json pugixml::pugixml Threads::Threads
+  PRIVATE Boost::headers CLI11::CLI11 CURL::libcurl FastFloat::fast_float yaml-cpp::yaml-cpp PkgConfig::packaged
+          ${CSV_LIBRARY})
+
+add_executable(inferbudget cli/main.cpp)
+target_link_libraries(inferbudget PRIVATE inferbudget_core)
+set_target_properties(inferbudget PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

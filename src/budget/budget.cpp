@@ -1,0 +1,78 @@
+#include "budget/budget.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace inferbudget {
+namespace {
+
+Budget implied(std::string_view metric, std::string reason, const std::vector<Budget>& written) {
+  Budget budget{.query = whole(metric), .implied_because = std::move(reason)};
+  for (const Budget& other : written) {
+    const bool covers =
+        other.query.metric == metric || (counts_failures(metric) && counts_failures(other.query.metric));
+    if (covers)
+      (other.query.scope.where.empty() ? budget.replaced_by : budget.query.unless).push_back(other.query.scope);
+  }
+  return budget;
+}
+
+}  // namespace
+
+double Tolerance::around(double baseline) const {
+  return std::max(share.value_or(0) * std::abs(baseline), amount ? amount->value : 0);
+}
+
+std::string Tolerance::describe() const {
+  Strings parts;
+  if (share) parts.push_back(format_quantity(*share, Kind::ratio));
+  if (amount) parts.push_back(format_difference(amount->value, amount->kind).substr(1));
+  return join(parts, " and ");
+}
+
+Stat Budget::stat_or_default() const {
+  const Metric* const metric = find_metric(query.metric);
+  return stat.value_or(Stat(metric != nullptr ? metric->default_stat : "median"));
+}
+
+std::string Budget::title(const Stat& used) const {
+  if (!name.empty()) return name;
+  const std::string what = query.span.empty() ? query.metric : fmt::format("{} of {}", query.metric, query.span);
+  const std::string where = query.scope.where.empty() ? "" : " where " + describe(query.scope.where);
+  const Metric* const metric = find_metric(query.metric);
+  const bool goes_without_saying = metric != nullptr && used == metric->default_stat && used != "median";
+  return (goes_without_saying ? what : what + " " + used) + where;
+}
+
+Reading BudgetFile::reading() const {
+  Reading reading{.formats = formats, .trace = trace};
+  for (const Budget& budget : budgets) {
+    Query& query = reading.queries.emplace_back(budget.query);
+    query.stats = {budget.stat_or_default()};
+    query.with_stages = budget.max_regression.has_value();
+  }
+  // They say whether the run may serve as a baseline.
+  reading.queries.push_back(whole("errors"));
+  reading.queries.push_back(whole("nonfinite"));
+  return reading;
+}
+
+void add_implied_budgets(std::vector<Budget>& budgets) {
+  Budget errors =
+      implied("errors", "failures make timings meaningless; a budget on errors or error_rate can allow some", budgets);
+  errors.max = Quantity{};
+  Budget nonfinite = implied("nonfinite", "no budget covers NaN here; add one on nonfinite to fail on it", budgets);
+  nonfinite.max = Quantity{};
+  nonfinite.warns_only = true;
+  Budget completed =
+      implied("completed", "SGLang does not report failures, so these requests may have failed", budgets);
+  completed.query.scope.from = {"sglang"};
+  completed.max_regression = Tolerance{0.0, {}};
+  completed.better = Better::higher;
+  completed.warns_only = true;
+  budgets.insert(budgets.end(), {errors, nonfinite, completed});
+}
+
+}  // namespace inferbudget

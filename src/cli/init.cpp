@@ -1,0 +1,57 @@
+#include "budget/starter.hpp"
+#include "cli/inputs.hpp"
+#include "cli/output.hpp"
+#include "explain/explain.hpp"
+#include "gate/gate.hpp"
+#include "model/error.hpp"
+#include "report/words.hpp"
+
+namespace inferbudget {
+namespace {
+
+/// Limits taken from a run with failures or NaN would be meaningless.
+void require_healthy(const std::string& path, const Starter& starter, const Evidence& evidence) {
+  if (starter.metrics.ends_with("budgets:")) return;
+  Verdict verdict = judge(parse_budget_file(path, starter.metrics), evidence, {});
+  explain(verdict, evidence.candidates);
+  Strings faults{"no budget was written, because these files are not a healthy run:"};
+  for (const Check* check : by_importance(verdict)) {
+    if (check->outcome > Outcome::fail || faults.size() > 5) break;
+    faults.push_back(fmt::format("{}: {}", check->title(), check->causes.empty() ? check->reason : check->causes[0]));
+  }
+  if (faults.size() > 1) throw Error("{}", join(faults, "\n"));
+}
+
+}  // namespace
+
+int init_command(const Options& options, Console& console) {
+  const std::string path = options.output.empty() ? std::string(kDefaultBudget) : options.output;
+  if (path != "-" && !options.force && std::filesystem::is_regular_file(path) && !std::filesystem::is_empty(path)) {
+    throw Error("{} exists already; --force replaces it, and -o - prints the new one", path);
+  }
+  const Evidence evidence{{read_with_progress(options.paths, {.everything = true, .survey = true}, options, console)}};
+  const Run& run = evidence.candidates[0];
+  if (!run.problems.empty()) throw Error("{}", join(run.problems, "\n"));
+  const Starter starter = starter_budget(run);
+  if (starter.metrics.empty())
+    throw Error("{}: nothing here can be budgeted; inferbudget inspect shows what was read and left out", run.name);
+  require_healthy(path, starter, evidence);
+  write_output(path, starter.metrics + starter.others, options, console);
+  if (path == "-") return 0;
+
+  std::string artifacts;
+  for (const std::string& artifact : options.paths)
+    artifacts += (options.paths.size() > 1 ? "\n          " : " ") + printable(artifact);
+  write_output(
+      "-",
+      fmt::format("Wrote {0}. Try it:\n\n    inferbudget check {1}{2}\n\nThen add this step after your benchmark, in a "
+                  "job with "
+                  "'contents: write' and 'pull-requests: write':\n\n    - uses: OWNER/inferbudget@v1\n      with:\n"
+                  "        budget: {0}\n        artifacts:{3}{4}\n",
+                  printable(path), path == kDefaultBudget ? "" : "-b " + printable(path) + " ", printable(run.name),
+                  options.paths.size() > 1 ? " |" : "", artifacts),
+      options, console);
+  return 0;
+}
+
+}  // namespace inferbudget

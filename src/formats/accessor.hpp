@@ -1,0 +1,107 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "input/record.hpp"
+#include "model/unit.hpp"
+
+namespace inferbudget {
+
+/// A path such as `timing.first_token`, `rows[*].ms` or `$.model`, resolved against the keys of one shape of record.
+struct Accessor {
+  struct Step {
+    /// Empty for an array's element.
+    std::string key;
+    /// Which element; all of them if not set.
+    std::optional<std::size_t> index;
+  };
+
+  /// The top-level field that the steps start from; the enclosing document if not set.
+  std::optional<std::size_t> field;
+  std::vector<Step> steps;
+  /// The last key, as the record spells it, and the unit that it names.
+  std::string name;
+  std::optional<Unit> unit;
+  /// The path spells the key exactly.
+  bool is_exact = true;
+  /// Another key that fits as well, which makes the path ambiguous.
+  std::string rival;
+
+  /// Calls `visit` with each value at the path. An array at its end is opened, if `open_arrays`.
+  template <typename Visit>
+  void each(const Record& record, Visit&& visit, bool open_arrays = true) const {
+    if (!field) {
+      if (record.document) descend(*record.document, steps, visit, open_arrays);
+    } else if (const Json* json = std::get_if<Json>(&record.values()[*field])) {
+      descend(*json, steps, visit, open_arrays);
+    } else if (steps.empty()) {
+      visit(record.values()[*field]);
+    }
+  }
+
+  /// The first value at the path, or Absent.
+  [[nodiscard]] Value first(const Record& record) const {
+    if (field && steps.empty()) return record.values()[*field];
+    Value found;
+    each(
+        record, [&](const Value& value) { found = found.index() == 0 ? value : found; }, false);
+    return found;
+  }
+
+ private:
+  static std::optional<Json> member(Json object, std::string_view key);
+
+  template <typename Visit>
+  static void descend(Json json, std::span<const Step> path, Visit& visit, bool open_arrays) {
+    simdjson::dom::array array;
+    const bool is_array = json.get(array) == simdjson::SUCCESS;
+    if (path.empty() && !(is_array && open_arrays)) return visit(value_of(json));
+    if (!path.empty() && !path[0].key.empty()) {
+      if (const auto child = member(json, path[0].key)) descend(*child, path.subspan(1), visit, open_arrays);
+    } else if (is_array) {
+      std::size_t index = 0;
+      for (const Json element : array) {
+        const bool wanted = path.empty() || path[0].index.value_or(index) == index;
+        if (wanted) descend(element, path.empty() ? path : path.subspan(1), visit, open_arrays);
+        ++index;
+      }
+    }
+  }
+};
+
+/// Resolves paths against one list of keys. Letter case, punctuation and the spelling of a unit do not matter.
+class Binder {
+ public:
+  /// `nested`: the records stand inside a document.
+  Binder(const Strings& keys, bool nested);
+
+  /// A field that says something about the record.
+  [[nodiscard]] std::optional<Accessor> field(std::string_view path) const;
+  /// The same, but looked for in the enclosing document if the record lacks it.
+  [[nodiscard]] std::optional<Accessor> label(std::string_view path) const;
+  /// A measured field, which may add a unit to the name: `ttft` finds `TTFT (ms)`.
+  [[nodiscard]] std::optional<Accessor> measure(std::string_view path, std::optional<Kind> kind) const;
+
+  /// The fields among `paths` that exist.
+  [[nodiscard]] std::vector<Accessor> fields(const Strings& paths) const;
+  [[nodiscard]] const Strings& keys() const { return keys_; }
+  [[nodiscard]] const std::vector<FieldName>& names() const { return names_; }
+
+ private:
+  [[nodiscard]] std::optional<Accessor> bind(std::string_view path, bool any_unit, std::optional<Kind> kind) const;
+  [[nodiscard]] std::optional<Accessor> bind_key(std::string_view key, bool any_unit, std::optional<Kind> kind) const;
+
+  const Strings& keys_;
+  std::vector<FieldName> names_;
+  bool nested_;
+};
+
+/// The first value that is there and not null; else Null if one is; else Absent.
+Value first_of(const std::vector<Accessor>& accessors, const Record& record);
+
+}  // namespace inferbudget

@@ -1,0 +1,116 @@
+#include "formats/accumulator.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "model/metric.hpp"
+#include "stats/digest.hpp"
+
+namespace inferbudget {
+namespace {
+
+void describe_tally(const Accumulator& tally, const Query& query, Series& series) {
+  // A document's own count of failures is of the same requests as its records'; its NaNs are others.
+  const double total =
+      counts_failures(query.metric) ? std::max(tally.total, tally.document_total) : tally.total + tally.document_total;
+  const double attempts = std::max({tally.attempts, counts_failures(query.metric) ? total : 0, 1.0});
+  series.kind = query.metric == "error_rate" ? Kind::ratio : Kind::count;
+  series.count = static_cast<std::size_t>(std::min(attempts, 1e18));
+  series.stats["mean"] = total / attempts;
+  if (query.metric != "error_rate") series.stats["sum"] = total;
+  if (!tally.first_bad) return;
+  const Finding& first = *tally.first_bad;
+  if (counts_failures(query.metric)) {
+    series.findings.push_back(
+        fmt::format("{:g} of {:.0f} failed, first in {}{}", total, attempts, first.place(), first.text));
+    return;
+  }
+  series.findings.push_back("first in " + first.place() + first.text);
+  if (tally.bad_records < 2) return;
+  Strings fields;
+  for (const auto& field : tally.bad_fields) {
+    if (fields.size() < 4) fields.push_back(fields.size() < 3 ? field.first : "more");
+  }
+  const bool lasts = tally.bad_records == tally.attempts - tally.attempts_before_first;
+  series.findings.push_back(fmt::format(
+      "in {:.0f} of {:.0f} records{}{}", tally.bad_records, attempts, lasts ? ", every one from there on" : "",
+      fields.empty() ? "" : (fields.size() == 1 ? "; only in " : "; in ") + join(fields)));
+}
+
+}  // namespace
+
+std::string Finding::place() const { return line ? fmt::format("line {}", *line) : fmt::format("record {}", record); }
+
+void Accumulator::add_stage(std::size_t position, const std::string& name, double value) {
+  auto stage = position < stages.size() && stages[position].name == name
+                   ? stages.begin() + static_cast<std::ptrdiff_t>(position)
+                   : std::ranges::find(stages, name, &Part::name);
+  if (stage == stages.end() && stages.size() < 32) stage = stages.insert(stage, {name, 0});
+  if (stage != stages.end()) stage->value += value;
+}
+
+void Accumulator::absorb(Accumulator& later, std::size_t records_before, std::size_t first_line) {
+  const auto adopt = [&](std::optional<Finding>& mine, const std::optional<Finding>& theirs) {
+    if (mine || !theirs) return;
+    mine = Finding{theirs->record + records_before,
+                   theirs->line ? std::optional(*theirs->line + first_line) : std::nullopt, theirs->text};
+  };
+  if (!first_bad) attempts_before_first = attempts + later.attempts_before_first;
+  adopt(first_bad, later.first_bad);
+  adopt(problem, later.problem);
+  if (kind && later.kind && kind != later.kind)
+    adopt(problem, Finding{1, {}, "the unit changes to one of another kind"});
+  if (!summary.empty() && !later.summary.empty() && later.summary.contains(summary.begin()->first)) {
+    adopt(problem, Finding{1, {}, "a second summary has the same labels"});
+  }
+  kind = kind ? kind : later.kind;
+  if (samples.empty() && later.samples.size() > 100'000) samples.swap(later.samples);
+  samples.insert(samples.end(), later.samples.begin(), later.samples.end());
+  summary.merge(later.summary);
+  summarised = std::max(summarised, later.summarised);
+  for (std::size_t i = 0; i < later.stages.size(); ++i) add_stage(i, later.stages[i].name, later.stages[i].value);
+  for (const auto& [name, count] : later.bad_fields) {
+    bad_fields[name] += count;
+    if (bad_fields.size() > 4) bad_fields.erase(std::prev(bad_fields.end()));
+  }
+  nonfinite += later.nonfinite;
+  staged += later.staged;
+  missing += later.missing;
+  failed += later.failed;
+  has_field = has_field || later.has_field;
+  total += later.total;
+  attempts += later.attempts;
+  document_total += later.document_total;
+  bad_records += later.bad_records;
+
+  Accumulator empty;
+  empty.samples = std::move(later.samples);  // Keeps its memory for the next piece.
+  empty.samples.clear();
+  later = std::move(empty);
+}
+
+void Accumulator::describe(const Query& query, Series& series) const {
+  if (problem) series.problem = problem->place() + ": " + problem->text;
+  if (is_tally(query.metric)) return describe_tally(*this, query, series);
+  series.kind = kind.value_or(kind_of_metric(query.metric).value_or(Kind::number));
+  series.nonfinite = nonfinite;
+  if (first_bad) series.findings.push_back("first in " + first_bad->place() + first_bad->text);
+  if (!samples.empty()) {
+    digest(samples, query.stats, series);
+  } else if (!summary.empty()) {
+    series.stats = summary;
+    series.count = summarised;
+  } else if (!has_data()) {
+    series.all_failed = failed > 0;
+    series.problem = failed > 0 ? "every request failed" : "no record has a value for it";
+  }
+  double staged_mean = 0;
+  for (const Part& stage : stages) staged_mean += stage.value / static_cast<double>(staged);
+  const double mean = series.value("mean").value_or(0);
+  if (stages.size() < 2 || !(std::abs(staged_mean - mean) <= 0.1 * mean)) return;
+  for (const Part& stage : stages) series.stages.push_back({stage.name, stage.value / static_cast<double>(staged)});
+}
+
+}  // namespace inferbudget

@@ -1,0 +1,30 @@
+# Records that no other format claims, and the base of a team's own formats.
+# A name matches in any letter case and with any unit: ttft finds ttft_ms, ttft_s and "TTFT (ms)".
+plain:
+  records: auto
+  warmup: [{phase: [warmup, warm-up, warm_up, warm up, cold]}, {is_warmup: true}]
+  failed: {error: true}
+  failures: [failed, failed_requests, errors, error_count, num_errors]
+  successes: [completed]
+  failure_rate: error_rate
+  nonfinite: [{has_nan: true}, {has_inf: true}, {nonfinite: true}, {nan_count: true}, {inf_count: true}, {finite: false}]
+  settings: [request_rate, rate, burstiness, timeout, prompt, text, output, response, generated_text]
+  context: {model: [model, model_id], device: [device, gpu]}
+  metrics:
+    ttft: {field: [ttft, time_to_first_token, first_token_latency]}
+    tpot: [{field: [tpot, time_per_output_token]}, {inverse: decode_tok_s}]
+    itl: {field: [itl, itls, inter_token_latency]}
+    decode_tok_s: [{field: [decode_tok_s, decode_throughput, generation_tok_s]}, {inverse: tpot}]
+    prefill_tok_s: {field: [prefill_tok_s, prefill_throughput, prompt_tok_s]}
+    output_tok_s: {field: [output_tok_s, output_throughput]}
+    e2e_latency: {field: [e2e, e2e_latency, e2el, request_latency, latency], stages: "*"}
+    control_hz: {field: [control_hz, control_frequency, control_rate]}
+    peak_gpu_memory: {field: [peak_gpu_memory, peak_gpu_mem, gpu_memory_peak, max_memory_allocated, peak_vram]}
+    allreduce_wait_share: allreduce_wait_share
+    allreduce_wait: allreduce_wait
+    collective_wait_share: collective_wait_share
+    idle_share: idle_share
+    step_time: {field: step_time, stages: "*"}
+    compute_time: compute_time
+    bus_bandwidth: {field: [bus_bandwidth, busbw]}
+    time: {field: [time_ms, elapsed_ms, duration_ms], stages: "*"}

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "formats/collector.hpp"
+#include "formats/tools/tools.hpp"
+
+namespace inferbudget {
+
+/// Takes JSON documents apart into the records that a format names.
+class DocumentBatch final : public Batch<Json> {
+ public:
+  enum class Role {
+    /// One of many in its file.
+    one_of_many,
+    /// The file's only document, in which `records: auto` looks for records.
+    lone,
+    /// A record of a document too large to hold; `envelope` is the head of that document.
+    element,
+  };
+
+  DocumentBatch(Collector& collector, Role role, std::optional<Json> envelope = {});
+
+  void add(const Json& json) override;
+  /// The document whose elements under `key` were added one by one.
+  void add_envelope(Json json, std::string_view key);
+  void commit(std::size_t first_line) override { batch_.commit(first_line); }
+
+ private:
+  void add_record(Json json, std::optional<Json> document);
+
+  const Mapping& mapping_;
+  Role role_;
+  std::optional<Json> envelope_;
+  Reshaper reshape_;
+  RecordBatch batch_;
+  Record document_;
+  Record record_;
+};
+
+}  // namespace inferbudget

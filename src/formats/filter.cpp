@@ -1,0 +1,75 @@
+#include "formats/filter.hpp"
+
+#include <algorithm>
+
+#include "formats/value.hpp"
+
+namespace inferbudget {
+
+BoundFilter::BoundFilter(const AnyOf& filters, const Binder& binder, Use use) {
+  for (const Filter& filter : filters) {
+    std::vector<Test> tests;
+    for (const Condition& condition : filter) {
+      Test test{
+          use == Use::selection ? binder.label(condition.field) : binder.field(condition.field), {}, condition.negated};
+      for (const std::string& text : condition.patterns) test.patterns.push_back(parse_pattern(text));
+      const bool wants_null = std::ranges::count(test.patterns, Pattern::Type::null, &Pattern::type) > 0;
+      test.holds_if_absent = condition.negated ? use == Use::selection && !wants_null : wants_null;
+      tests.push_back(std::move(test));
+    }
+    const bool can_hold =
+        std::ranges::all_of(tests, [](const Test& test) { return test.field || test.holds_if_absent; });
+    if (can_hold) filters_.push_back(std::move(tests));
+  }
+}
+
+BoundFilter::Pattern BoundFilter::parse_pattern(const std::string& text) {
+  using enum Pattern::Type;
+  const std::string word = lower(text);
+  const auto value = parse_number(text);
+  const auto type = word == "true" ? set : word == "false" ? unset : word == "null" ? null : value ? number : glob;
+  return {type, text, value.value_or(0), text.find_first_of("*?[") != std::string::npos};
+}
+
+bool BoundFilter::Pattern::matches(const Value& value, Decimal decimal) const {
+  const auto* const word = std::get_if<std::string_view>(&value);
+  switch (type) {
+    case Type::set:
+      return is_set(value);
+    case Type::unset:
+      return number_in(value) == 0;
+    case Type::null:
+      return std::holds_alternative<Null>(value) || (word != nullptr && is_missing(*word));
+    case Type::number:
+      return number_in(value, decimal) == number;
+    case Type::glob:
+      if (word != nullptr)
+        return has_wildcard ? glob_matches(text, trim(*word)) : equal_ignoring_case(text, trim(*word));
+  }
+  return glob_matches(text, label_of(value, decimal));
+}
+
+bool BoundFilter::Test::holds(const Record& record) const {
+  bool is_there = false;
+  bool holds = false;
+  const auto test = [&](const Value& value) {
+    if (std::holds_alternative<Absent>(value)) return;
+    is_there = true;
+    bool matches = false;
+    for (const Pattern& pattern : patterns) matches = matches || pattern.matches(value, record.decimal);
+    holds = holds || matches != negated;
+  };
+  if (field) field->each(record, test);
+  return is_there ? holds : holds_if_absent;
+}
+
+bool BoundFilter::any_holds(const Record& record) const {
+  for (const std::vector<Test>& tests : filters_) {
+    std::size_t held = 0;
+    while (held < tests.size() && tests[held].holds(record)) ++held;
+    if (held == tests.size()) return true;
+  }
+  return false;
+}
+
+}  // namespace inferbudget

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "formats/rule.hpp"
+#include "formats/tally.hpp"
+
+namespace inferbudget {
+
+/// A format and the queries of a file, resolved against one shape of record. Records of that shape need no look-ups.
+struct Plan {
+  struct Label {
+    std::string name;
+    std::vector<Accessor> accessors;
+    /// A budget's `by` names it, so it has a value even where the field is absent.
+    bool is_required = false;
+  };
+  struct QueryPlan {
+    enum class Role { samples, failures, nonfinite };
+    Role role = Role::samples;
+    /// Into `groupings`.
+    std::size_t grouping = 0;
+    bool is_filtered = false;
+    BoundFilter where;
+    BoundFilter unless;
+    std::vector<BoundRule> rules;
+    /// Failed requests have no meaningful times or rates, but their memory and their success flag count.
+    bool needs_success = false;
+  };
+
+  /// `unscanned` names a document's field that holds the records.
+  Plan(const Mapping& mapping, const std::vector<Query>& all_queries, const Record& record, std::string_view unscanned);
+
+  BoundFilter skip;
+  BoundFilter warmup;
+  HealthCheck health;
+  /// The labels of each distinct `by`, with the format's own.
+  std::vector<std::vector<Label>> groupings;
+  std::vector<Label> context;
+  std::vector<QueryPlan> queries;
+
+ private:
+  Plan(const Mapping& mapping, const std::vector<Query>& all_queries, const Binder& binder, std::string_view unscanned);
+};
+
+}  // namespace inferbudget

@@ -1,0 +1,123 @@
+#include "formats/reading.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <filesystem>
+#include <set>
+
+#include "formats/artifact.hpp"
+#include "input/parallel.hpp"
+#include "model/error.hpp"
+
+namespace inferbudget {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct File {
+  std::string path;
+  bool is_named = false;
+  std::size_t size = 0;
+};
+
+class Listing {
+ public:
+  explicit Listing(Run& run) : run_(run) {}
+
+  void add(const fs::path& path, bool is_named) {
+    if (is_named && path == "-") return files.push_back({"-", true, 0});
+    std::error_code error;
+    const fs::file_status status = fs::status(path, error);
+    if (error) return run_.problems.push_back(fmt::format("{}: {}", path.string(), error.message()));
+    const fs::path real = fs::canonical(path, error);
+    if (std::ranges::find(parents_, real) != parents_.end()) {
+      return run_.problems.push_back(
+          fmt::format("{}: a symbolic link leads back to a folder around it", path.string()));
+    }
+    if (!error && !seen_.insert(real).second) return;
+    if (fs::is_directory(status)) return add_folder(path, real);
+    if (!is_named && !fs::is_regular_file(status)) return run_.passed_over.push_back(path.string());
+    files.push_back(
+        {path.lexically_normal().string(), is_named, fs::is_regular_file(status) ? fs::file_size(path, error) : 0});
+  }
+
+  std::vector<File> files;
+
+ private:
+  void add_folder(const fs::path& path, const fs::path& real) {
+    std::error_code error;
+    std::set<fs::path> entries;
+    for (fs::directory_iterator entry(path, error), end; !error && entry != end; entry.increment(error)) {
+      if (!entry->path().filename().string().starts_with('.')) entries.insert(entry->path());
+    }
+    if (error) run_.problems.push_back(fmt::format("{}: {}", path.string(), error.message()));
+    parents_.push_back(real);
+    for (const fs::path& entry : entries) add(entry, false);
+    parents_.pop_back();
+  }
+
+  Run& run_;
+  std::set<fs::path> seen_;
+  std::vector<fs::path> parents_;
+};
+
+Run read_file(const File& file, const Reading& reading, const Pacing& pacing, const Progress& progress) {
+  const std::string name = file.path == "-" ? "stdin" : file.path;
+  Run run;
+  try {
+    return read_artifact(Stream::open(file.path, progress), file.is_named, reading, pacing);
+  } catch (const Error& error) {
+    const std::string_view message = error.what();
+    run.problems.push_back(message.starts_with(name + ":") ? std::string(message)
+                                                           : fmt::format("{}: {}", name, message));
+  } catch (const std::bad_alloc&) {
+    run.problems.push_back(name + ": there is not enough memory to read it");
+  }
+  return run;
+}
+
+template <typename Item>
+void append(std::vector<Item>& all, std::vector<Item>& more) {
+  all.insert(all.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
+}
+
+}  // namespace
+
+Run read_run(const Strings& paths, const Reading& reading) {
+  Run run;
+  run.name = join(paths, " ");
+  Listing listing(run);
+  for (const std::string& path : paths) {
+    const std::size_t before = listing.files.size() + run.problems.size();
+    listing.add(path, true);
+    const bool is_repeated = std::ranges::count(paths, path) > 1 || !fs::is_directory(path);
+    if (listing.files.size() + run.problems.size() == before && !is_repeated && paths.size() == 1) {
+      run.problems.push_back(path + ": the folder is empty");
+    }
+  }
+  const std::vector<File>& files = listing.files;
+  std::size_t total = 0;
+  for (const File& file : files) total += file.size;
+  std::atomic<std::size_t> done = 0;
+  const Progress progress =
+      reading.progress ? Progress([&](std::size_t bytes) { reading.progress(done += bytes, total); }) : nullptr;
+
+  // Files that are a small part of the job get a thread each; a large one gets them all.
+  std::vector<Run> parts(files.size());
+  const auto is_small = [&](const File& file) {
+    return file.size > 0 && file.size * 2 * reading.pacing.threads <= total;
+  };
+  parallel_for(files.size(), total > 200'000 ? reading.pacing.threads : 1, [&](std::size_t i) {
+    if (is_small(files[i])) parts[i] = read_file(files[i], reading, {1, reading.pacing.piece_bytes}, progress);
+  });
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    if (!is_small(files[i])) parts[i] = read_file(files[i], reading, reading.pacing, progress);
+    append(run.sources, parts[i].sources);
+    append(run.series, parts[i].series);
+    append(run.problems, parts[i].problems);
+    append(run.passed_over, parts[i].passed_over);
+  }
+  return run;
+}
+
+}  // namespace inferbudget

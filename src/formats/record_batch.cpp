@@ -1,0 +1,166 @@
+#include <array>
+#include <bit>
+
+#include "formats/collector.hpp"
+#include "formats/value.hpp"
+
+namespace inferbudget {
+namespace {
+
+using Role = Plan::QueryPlan::Role;
+
+/// A cheap key for a value. Spellings of one label may differ here; they meet when the batch commits.
+void append_key(std::string& key, const Value& value) {
+  key += static_cast<char>(value.index());
+  if (const auto* text = std::get_if<std::string_view>(&value)) {
+    key.append(*text).push_back('\0');
+  } else if (const auto* number = std::get_if<double>(&value)) {
+    key.append(std::bit_cast<std::array<char, sizeof(double)>>(*number).data(), sizeof(double));
+  } else if (!std::holds_alternative<Absent>(value)) {
+    key += label_of(value, Decimal::point);
+  }
+}
+
+Value label_value(const Plan::Label& label, const Record& record) { return first_of(label.accessors, record); }
+
+Labels extras_of(const Record& record) {
+  Labels extras;
+  for (std::size_t i = 0; i < record.keys().size(); ++i) {
+    const auto* const text = std::get_if<std::string_view>(&record.values()[i]);
+    const bool is_measurement = text != nullptr && record.line && number_in(*text);  // In a table, every cell is text.
+    if (text == nullptr || is_measurement || !is_fit_to_show(record.keys()[i], *text)) continue;
+    extras[record.keys()[i]] = label_of(*text, record.decimal);
+  }
+  return extras;
+}
+
+}  // namespace
+
+const Plan& RecordBatch::plan_for(const Record& record, bool is_document, std::string_view records_key) {
+  if (plan_ != nullptr && plan_shape_ == record.shape() && !is_document) return *plan_;
+  key_.assign(record.document ? "n" : "t").append(records_key);
+  for (const std::string& key : record.keys()) key_.append(1, '\0').append(key);
+  if (plans_.size() > 1000) plans_.clear();
+  const auto [entry, added] = plans_.try_emplace(key_, collector_.mapping_, collector_.queries_, record, records_key);
+  if (added && fields_.size() < 1000) fields_.insert(record.keys().begin(), record.keys().end());
+  plan_shape_ = is_document ? 0 : record.shape();
+  plan_ = &entry->second;
+  recent_.resize(plan_->groupings.size());
+  return *plan_;
+}
+
+void RecordBatch::note_context(const Plan& plan, const Record& record, LocalGroup& local) {
+  key_.clear();
+  for (const Plan::Label& label : plan.context) append_key(key_, label_value(label, record));
+  if (key_ == local.context_key) return;
+  local.context_key = key_;
+  for (const Plan::Label& label : plan.context) {
+    const Value value = label_value(label, record);
+    if (std::holds_alternative<Absent>(value)) continue;
+    const std::string text = label_of(value, record.decimal);
+    if (auto& known = local.group.context.try_emplace(label.name, text).first->second; known != text) known.clear();
+  }
+}
+
+Group& RecordBatch::group_for(const Plan& plan, std::size_t grouping, const Record& record, bool is_document) {
+  const std::vector<Plan::Label>& labels = plan.groupings[grouping];
+  const bool is_separate = collector_.mapping_.separate;
+  auto& [recent_key, local] = recent_[grouping];
+  key_.clear();
+  if (is_document) key_ += 'd';
+  if (is_separate) append_key(key_, static_cast<double>(counts_.records));
+  for (const Plan::Label& label : labels) {
+    key_ += label.name;
+    append_key(key_, label_value(label, record));
+  }
+  if (local == nullptr || key_ != recent_key) {
+    recent_key = key_;
+    key_.append(std::bit_cast<std::array<char, sizeof grouping>>(grouping).data(), sizeof grouping);
+    const auto [entry, added] = groups_.try_emplace(key_);
+    local = &entry->second;
+    if (added) {
+      local->group = {grouping, is_document};
+      for (const Plan::Label& label : labels) {
+        const Value value = label_value(label, record);
+        if (label.is_required || value.index() != 0) local->group.labels[label.name] = label_of(value, record.decimal);
+      }
+      if (is_separate) local->group.extras = extras_of(record);
+    }
+  }
+  if (!std::exchange(local->is_touched, true)) touched_.push_back(local);
+  if (!plan.context.empty()) note_context(plan, record, *local);
+  return local->group;
+}
+
+void RecordBatch::add(const Record& record, bool is_document, std::string_view records_key) {
+  const Plan& plan = plan_for(record, is_document, records_key);
+  if (!is_document) ++counts_.records;
+  if (!is_document && plan.skip.holds(record)) {
+    ++counts_.skipped;
+    return;
+  }
+  const bool is_warmup = plan.warmup.holds(record);
+  plan.health.examine(record, health_);
+  counts_.warmup += is_warmup && !is_document ? 1 : 0;
+  counts_.failed += health_.failed && !is_warmup ? 1 : 0;
+  if (collector_.surveys_ && !is_warmup) survey_.add(record, records_key);
+
+  Group* group = nullptr;
+  for (std::size_t i = 0; i < plan.queries.size(); ++i) {
+    const Plan::QueryPlan& query = plan.queries[i];
+    const bool of_failures = query.role == Role::failures;
+    const bool is_clean = of_failures ? health_.failures == 0 : health_.nonfinite.empty();
+    const bool has_nothing = query.role == Role::samples
+                                 ? is_warmup || (query.rules.empty() && !health_.failed)
+                                 : (of_failures && !health_.reports_failures) || (is_document && is_clean);
+    if (has_nothing || (query.is_filtered && !query.where.holds(record)) || query.unless.holds(record)) continue;
+    const bool apart = is_document && query.role == Role::samples;
+    if (group == nullptr || group->grouping != query.grouping || group->is_document != apart) {
+      group = &group_for(plan, query.grouping, record, apart);
+    }
+    if (query.role != Role::samples) {
+      plan.health.tally(health_, of_failures, record, counts_.records, is_document, group->accumulator(i));
+      continue;
+    }
+    Accumulator& into = group->accumulator(i);
+    const bool is_left_out = health_.failed && (query.needs_success || query.rules.empty());
+    bool applies = false;
+    bool taken = false;
+    for (auto rule = query.rules.begin(); rule != query.rules.end() && !taken; ++rule) {
+      if (!rule->applies(record)) continue;
+      applies = true;
+      taken = !is_left_out && rule->extract(record, counts_.records, into);
+    }
+    into.has_field = into.has_field || applies;
+    into.failed += is_left_out ? 1 : 0;
+    into.missing += applies && !taken && !is_left_out && !collector_.mapping_.separate ? 1 : 0;
+  }
+}
+
+void RecordBatch::commit(std::size_t first_line) {
+  Collector::Counts& all = collector_.counts_;
+  for (LocalGroup* local : touched_) {
+    Group& group = local->group;
+    if (local->shared == nullptr) local->shared = &collector_.group_like(group);
+    for (const auto& [name, value] : group.context) {
+      if (auto& known = local->shared->context.try_emplace(name, value).first->second; known != value) known.clear();
+    }
+    for (std::size_t i = 0; i < group.accumulators.size(); ++i) {
+      if (group.accumulators[i]) local->shared->accumulator(i).absorb(*group.accumulators[i], all.records, first_line);
+    }
+    local->is_touched = false;
+  }
+  touched_.clear();
+  if (collector_.mapping_.separate) {
+    groups_.clear();
+    recent_.assign(recent_.size(), {});
+  }
+  all = {all.records + counts_.records, all.skipped + counts_.skipped, all.warmup + counts_.warmup,
+         all.failed + counts_.failed};
+  counts_ = {};
+  if (collector_.fields_.size() < 1000) collector_.fields_.merge(fields_);
+  fields_.clear();
+  if (collector_.surveys_) collector_.survey_.absorb(survey_);
+}
+
+}  // namespace inferbudget

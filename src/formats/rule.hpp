@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "formats/accumulator.hpp"
+#include "formats/filter.hpp"
+
+namespace inferbudget {
+
+/// The field in which a trace's records carry the metric of a budget's `span`.
+std::string span_field(const Query& query);
+
+/// A rule resolved against one shape of record.
+class BoundRule {
+ public:
+  /// The rules that can give the query's metric from such records, best first.
+  static std::vector<BoundRule> bind_all(const Mapping& mapping, const Query& query, const Binder& binder);
+
+  [[nodiscard]] bool applies(const Record& record) const { return !conditional_ || when_.holds(record); }
+  /// Adds the record's samples or summary. False if it has none. `number` counts records within the piece.
+  bool extract(const Record& record, std::size_t number, Accumulator& into) const;
+
+ private:
+  enum class Way { field, sum, gaps };
+  struct Field {
+    Accessor accessor;
+    std::optional<Unit> unit;
+  };
+  /// The members of an object whose keys are `prefix`, a statistic and `suffix`.
+  struct Summary {
+    /// The record itself if not set.
+    std::optional<Accessor> parent;
+    std::string prefix;
+    std::string suffix;
+  };
+  class Extraction;
+
+  BoundRule(const Rule& rule, const Query& query, std::optional<Kind> kind, const Binder& binder);
+  void bind_summary(const std::string& path, const Binder& binder);
+  void bind_stages(const Rule& rule, const Query& query, const Binder& binder);
+
+  Way way_ = Way::field;
+  std::vector<Field> fields_;
+  std::vector<Field> stages_;
+  std::vector<Summary> summaries_;
+  std::vector<Accessor> count_;
+  std::vector<Accessor> stat_;
+  std::vector<Accessor> unit_field_;
+  std::optional<Unit> unit_;
+  /// What the values must measure, before any inversion.
+  std::optional<Kind> kind_;
+  bool inverted_ = false;
+  bool conditional_ = false;
+  BoundFilter when_;
+};
+
+}  // namespace inferbudget

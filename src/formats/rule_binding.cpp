@@ -1,0 +1,94 @@
+#include <algorithm>
+
+#include "formats/rule.hpp"
+#include "model/metric.hpp"
+
+namespace inferbudget {
+
+std::string span_field(const Query& query) { return query.metric + fingerprint(query.span); }
+
+std::vector<BoundRule> BoundRule::bind_all(const Mapping& mapping, const Query& query, const Binder& binder) {
+  std::vector<BoundRule> bound;
+  const auto bind = [&](const Rule& rule, std::optional<Kind> kind, bool inverted) {
+    BoundRule one(rule, query, kind, binder);
+    one.inverted_ = inverted;
+    if (inverted) one.stages_.clear();
+    const bool is_whole = one.way_ == Way::field || one.fields_.size() == rule.sum.size() + rule.gaps.size();
+    if (is_whole && (!one.fields_.empty() || !one.summaries_.empty())) bound.push_back(std::move(one));
+  };
+  const Metric* const metric = find_metric(query.metric);
+  const auto kind = metric != nullptr ? std::optional(metric->kind) : std::nullopt;
+  const auto rules = mapping.metrics.find(query.metric);
+  if (rules != mapping.metrics.end()) {
+    for (const Rule& rule : rules->second) {
+      if (rule.inverse.empty()) bind(rule, kind, false);
+      if (!mapping.metrics.contains(rule.inverse)) continue;
+      for (const Rule& other : mapping.metrics.at(rule.inverse)) {
+        if (other.inverse.empty()) bind(other, kind_of_metric(rule.inverse), true);
+      }
+    }
+  } else if (metric == nullptr) {
+    bind({.field = {query.metric}, .unit = query.unit}, kind, false);
+  } else if (is_span_metric(query.metric)) {
+    bind({.field = {span_field(query)}, .unit = Unit{metric->kind, 1}}, kind, false);
+  }
+  return bound;
+}
+
+BoundRule::BoundRule(const Rule& rule, const Query& query, std::optional<Kind> kind, const Binder& binder)
+    : way_(!rule.sum.empty()    ? Way::sum
+           : !rule.gaps.empty() ? Way::gaps
+                                : Way::field),
+      count_(binder.fields(rule.count)),
+      stat_(binder.fields({rule.stat})),
+      unit_field_(binder.fields({rule.unit_field})),
+      unit_(rule.unit),
+      kind_(kind),
+      conditional_(!rule.when.empty()),
+      when_({rule.when}, binder, BoundFilter::Use::selection) {
+  for (const std::string& path : way_ == Way::sum ? rule.sum : way_ == Way::gaps ? rule.gaps : rule.field) {
+    const auto accessor = binder.measure(path, kind);
+    if (!accessor) continue;
+    // A stated unit is about the field as it was named. A key that matched by its stem brings its own.
+    auto unit = accessor->unit && !(accessor->is_exact && rule.unit) ? accessor->unit : rule.unit;
+    if (!unit && query.unit && kind.value_or(query.unit->kind) == query.unit->kind) unit = query.unit;
+    fields_.push_back({*accessor, unit});
+  }
+  for (const std::string& path : rule.summary) bind_summary(path, binder);
+  if (query.with_stages || way_ == Way::sum) bind_stages(rule, query, binder);
+}
+
+void BoundRule::bind_summary(const std::string& path, const Binder& binder) {
+  constexpr std::string_view kHole = "{stat}";
+  const std::size_t hole = path.find(kHole);
+  const std::size_t dot = path.rfind('.', hole);
+  const std::string prefix = lower(path.substr(0, hole));
+  const std::string suffix = lower(path.substr(hole + kHole.size()));
+  const bool is_flat = std::ranges::any_of(binder.keys(), [&](const std::string& key) {
+    return lower(key).starts_with(prefix) && lower(key).ends_with(suffix);
+  });
+  if (is_flat) {
+    summaries_.push_back({{}, prefix, suffix});
+  } else if (const auto parent = dot == std::string::npos ? std::nullopt : binder.field(path.substr(0, dot))) {
+    summaries_.push_back({parent, prefix.substr(dot + 1), suffix});
+  }
+}
+
+/// Stages that turn out not to add up to the metric are dropped later, so a guess does no harm.
+void BoundRule::bind_stages(const Rule& rule, const Query& query, const Binder& binder) {
+  if (way_ == Way::sum) {
+    stages_ = fields_;
+    return;
+  }
+  for (const std::string& glob : rule.stages) {
+    for (std::size_t i = 0; i < binder.keys().size() && stages_.size() < 16; ++i) {
+      const FieldName& name = binder.names()[i];
+      const bool is_own = std::ranges::any_of(fields_, [&](const Field& field) { return field.accessor.field == i; });
+      const bool is_per_token = is_one_of(name.stem, {"tpot", "itl"});
+      if (is_own || is_per_token || !name.unit || name.unit->kind != kind_of_metric(query.metric)) continue;
+      if (glob_matches(glob, binder.keys()[i])) stages_.push_back({{i, {}, binder.keys()[i]}, name.unit});
+    }
+  }
+}
+
+}  // namespace inferbudget

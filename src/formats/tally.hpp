@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "formats/accumulator.hpp"
+#include "formats/filter.hpp"
+
+namespace inferbudget {
+
+/// What is wrong with one record.
+struct Health {
+  /// The record is one request or step, and it failed.
+  bool failed = false;
+  /// The format says something about failures, so 0 is evidence.
+  bool reports_failures = false;
+  double failures = 0;
+  double attempts = 1;
+  /// NaN or infinite values, by path. A record that its format marks may have one without a name.
+  Strings nonfinite;
+};
+
+/// A format's signs of failure, resolved against one shape of record.
+class HealthCheck {
+ public:
+  /// `unscanned` names a field that holds other records.
+  HealthCheck(const Mapping& mapping, const Binder& binder, std::string_view unscanned, const Strings& label_fields);
+
+  void examine(const Record& record, Health& health) const;
+  /// Adds the record to the count of `nonfinite`, or of failures.
+  void tally(const Health& health, bool of_failures, const Record& record, std::size_t number, bool is_document,
+             Accumulator& into) const;
+
+ private:
+  void count_failures(const Record& record, Health& health) const;
+
+  const Mapping& mapping_;
+  BoundFilter failed_;
+  BoundFilter invalid_;
+  BoundFilter nonfinite_;
+  std::vector<Accessor> failures_;
+  std::vector<Accessor> successes_;
+  std::vector<Accessor> attempts_;
+  std::vector<Accessor> failure_rate_;
+  std::vector<Accessor> title_;
+  std::vector<std::size_t> scanned_;
+};
+
+}  // namespace inferbudget

@@ -1,0 +1,81 @@
+// GenAI-Perf and AIPerf. The JSON report has one {unit, avg, p50, ...} object a metric, and telemetry for every GPU of
+// the host. The CSV report has the same in several tables, with the unit in the name's last brackets:
+//   Metric,avg,min,max,p99         Metric,Value                   Metric,GPU,avg,min,max
+//   Request Latency (ms),...       Request Count,89.00            GPU Memory Used (GB),gpu0,...
+#include <algorithm>
+
+#include "formats/tools/tools.hpp"
+#include "input/table.hpp"
+#include "model/error.hpp"
+
+namespace inferbudget {
+namespace {
+
+void emit_gpu(std::string_view gpu, const Value& peak, const Value& unit, const Emit& emit) {
+  Record record;
+  record.add("gpu", gpu.substr(std::min(gpu.find_first_of("0123456789"), gpu.size())));
+  record.add("gpu_memory_peak", peak);
+  record.add("gpu_memory_unit", unit);
+  emit(record);
+}
+
+/// "Time to First Token (ms)" is time_to_first_token, in ms.
+std::pair<std::string, std::string> name_and_unit(std::string_view title) {
+  const std::size_t bracket = title.ends_with(')') ? title.rfind('(') : std::string_view::npos;
+  const std::string_view unit =
+      bracket == std::string_view::npos ? "" : title.substr(bracket + 1, title.size() - bracket - 2);
+  return {replace_all(lower(trim(title.substr(0, bracket))), " ", "_"), std::string(unit)};
+}
+
+}  // namespace
+
+void reshape_genai_perf(Reshaping& report) {
+  constexpr std::string_view kMemory = "/telemetry_stats/gpu_memory_used";
+  for (const auto& [gpu, stats] : members_at(report.json, kMemory)) {
+    if (stats.is_object())
+      emit_gpu(gpu, value_at(stats, "/max"), value_at(report.json, std::string(kMemory) + "/unit"), report.emit);
+  }
+  std::size_t index = 0;
+  for (const auto& endpoint : members_at(report.json, "/telemetry_data/endpoints")) {
+    for (const auto& gpu : members_at(endpoint.value, "/gpus")) {
+      emit_gpu(std::to_string(index++), value_at(gpu.value, "/metrics/gpu_memory_used/max"),
+               value_at(gpu.value, "/metrics/gpu_memory_used/unit"), report.emit);
+    }
+  }
+}
+
+void read_genai_perf_csv(Stream& stream, const Emit& emit) {
+  const std::string_view head = stream.peek(4096);
+  const char separator = contains(head, ";avg") ? ';' : contains(head, "\tavg") ? '\t' : ',';
+  Strings header;
+  std::vector<std::pair<std::string, std::string>> fields;
+  Record record;
+  const std::size_t mark = head.find_first_of(".,", head.find('\n'));
+  record.decimal =
+      separator != ',' && mark != std::string_view::npos && head[mark] == ',' ? Decimal::comma : Decimal::point;
+  stream.for_each_line([&](std::string_view line) {
+    const Strings cells = split_row(line, separator);
+    if (is_one_of("Metric", cells)) header = cells;
+    const auto cell = [&](std::string_view column) {
+      const auto index = static_cast<std::size_t>(std::ranges::find(header, column) - header.begin());
+      return index < std::min(header.size(), cells.size()) ? std::string_view(cells[index]) : std::string_view();
+    };
+    if (cells == header || cell("Metric").empty()) return;
+    if (cells.size() < header.size()) throw Error("{}:{}: this row is cut short", stream.name(), stream.line());
+    const auto [name, unit] = name_and_unit(cell("Metric"));
+    if (const std::string_view gpu = cell("GPU").empty() ? cell("GPU_Index") : cell("GPU"); !gpu.empty()) {
+      if (name == "gpu_memory_used") emit_gpu(gpu, cell("max"), std::string_view(unit), emit);
+      return;
+    }
+    if (!unit.empty()) fields.emplace_back(name + ".unit", unit);
+    for (const std::string& column : header) {
+      if (column != "Metric" && !column.empty())
+        fields.emplace_back(name + "." + (column == "Value" ? "avg" : column), cell(column));
+    }
+  });
+  for (const auto& [key, text] : fields) record.add(key, std::string_view(text));
+  record.line = 0;
+  emit(record);
+}
+
+}  // namespace inferbudget

@@ -1,0 +1,200 @@
+#include "gate/gate.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "gate/measure.hpp"
+
+namespace inferbudget {
+namespace {
+
+using Basis = Comparison::Basis;
+
+/// Two quantities with enough digits to differ.
+std::pair<std::string, std::string> told_apart(double a, double b, Kind kind) {
+  int digits = 4;
+  while (digits < 12 && format_quantity(a, kind, digits) == format_quantity(b, kind, digits)) ++digits;
+  return {format_quantity(a, kind, digits), format_quantity(b, kind, digits)};
+}
+
+/// How the value breaks an absolute limit, if it does. The limit itself passes, whatever unit it was written in.
+std::string broken_limit(const Check& check, double value) {
+  const bool is_over = check.max && value > *check.max + 1e-12 * std::abs(*check.max);
+  const bool is_under = check.min && value < *check.min - 1e-12 * std::abs(*check.min);
+  if (!is_over && !is_under) return "";
+  const auto [shown, limit] = told_apart(value, (is_over ? check.max : check.min).value_or(0), check.kind);
+  return fmt::format("{} is {} the limit of {}", shown, is_over ? "over" : "under", limit);
+}
+
+void warn_of_statistic(const Budget& budget, Check& check) {
+  const auto percent = percent_of(check.stat);
+  if (!percent || !check.series || check.stat == "median") return;
+  const double tail = std::min(*percent, 100 - *percent) / 100;
+  const auto needed = tail > 0 ? static_cast<std::size_t>(std::ceil(5 / tail - 1e-6)) : 0;
+  if (check.series->count > 0 && check.series->count < needed) {
+    check.warnings.push_back(
+        fmt::format("{} of {} is unsteady; it needs {}", check.stat, counted(check.series->count, "sample"), needed));
+  }
+  const bool is_lower = check.better == Better::lower;
+  const bool guards_good_side = is_lower ? budget.min.has_value() : budget.max.has_value();
+  if (check.better && is_lower == (*percent < 50) && !guards_good_side) {
+    check.warnings.push_back(fmt::format("{} is the good side of {}; {} watches the bad one", check.stat, check.metric,
+                                         stat_at(100 - *percent)));
+  }
+}
+
+/// Fills in what the noise allows one to say, and returns how the check fares against its tolerance.
+Outcome judge_change(const Tolerance& tolerance, const Comparison& comparison, double probability, Check& check) {
+  const Better better = check.better.value_or(Better::lower);
+  const double baseline = comparison.baseline;
+  const double margin = comparison.margin(probability);
+  const auto value_at = [&](double distance) {
+    return comparison.scale.value(comparison.scale.cost(baseline) + distance);
+  };
+  if (baseline != 0) {
+    const double noise = value_at(margin) - baseline;
+    check.detectable =
+        std::copysign(std::max(std::abs(noise), tolerance.around(baseline)), comparison.scale.sign) / baseline;
+    if (comparison.basis != Basis::nothing) {
+      const auto [low, high] = std::minmax({value_at(comparison.distance - margin) / baseline - 1,
+                                            value_at(comparison.distance + margin) / baseline - 1});
+      std::tie(check.change_low, check.change_high) = std::tie(low, high);
+    }
+  }
+  if (comparison.basis == Basis::drift) {
+    check.warnings.emplace_back("one run a side is weak evidence: the noise is guessed from the drift inside the runs");
+  }
+  if (comparison.follows_newest)
+    check.warnings.emplace_back("the newest baseline run left its level, and this run is held against it");
+  const double value = check.value.value_or(0);
+  if (!exceeds(tolerance, better, value, baseline)) {
+    check.is_settled =
+        !exceeds(tolerance, better, value_at(comparison.distance + comparison.margin(kFalseAlarms)), baseline);
+    return Outcome::pass;
+  }
+  if (comparison.distance > margin) return Outcome::fail;
+  check.is_settled = false;
+  check.runs_needed = std::max(comparison.runs_to_decide(probability), check.runs + 1);
+  return Outcome::inconclusive;
+}
+
+std::string describe_change(const Check& check, const Tolerance& tolerance, Outcome outcome) {
+  const auto [value, baseline] = told_apart(check.value.value_or(0), check.baseline.value_or(0), check.kind);
+  const std::string text = fmt::format("{} → {} is worse by more than {}", baseline, value, tolerance.describe());
+  if (outcome != Outcome::inconclusive) return text;
+  return fmt::format("{}, but within the noise; about {} runs a side would decide it", text, check.runs_needed);
+}
+
+void apply_limits(Measured& measured, const Policy& policy, double probability) {
+  const Budget& budget = *measured.budget;
+  Check& check = measured.check;
+  if (budget.max) check.max = budget.max->value;
+  if (budget.min) check.min = budget.min->value;
+  if (budget.max_regression)
+    check.max_regression = (check.better == Better::higher ? "-" : "+") + budget.max_regression->describe();
+  if (measured.is_dropped && policy.accepts_regressions) check.outcome = Outcome::accepted;
+  if (check.outcome != Outcome::pass || !check.value) return;
+  warn_of_statistic(budget, check);
+
+  Strings reasons;
+  if (std::string broken = broken_limit(check, *check.value); !broken.empty()) {
+    const bool is_old = check.baseline && !broken_limit(check, *check.baseline).empty();
+    reasons.push_back(broken + (is_old ? ", which the baseline breaks too" : ""));
+    check.outcome = Outcome::fail;
+  }
+  if (budget.max_regression && measured.comparison) {
+    Outcome change = judge_change(*budget.max_regression, *measured.comparison, probability, check);
+    if (change != Outcome::pass) reasons.push_back(describe_change(check, *budget.max_regression, change));
+    if (change != Outcome::pass && policy.accepts_regressions) change = Outcome::accepted;
+    if (const auto before = measured.comparison->before_creep; before && change == Outcome::pass) {
+      reasons.push_back(fmt::format("small losses have added up to {} over the last {} runs, from {}",
+                                    format_difference(*check.value - *before, check.kind),
+                                    measured.comparison->creep_runs, format_quantity(*before, check.kind)));
+      change = Outcome::warn;
+    }
+    check.outcome = std::min(check.outcome, change);
+  } else if (budget.max_regression && !budget.max && !budget.min) {
+    reasons.push_back(measured.no_baseline);
+    check.outcome = Outcome::skipped;
+  } else if (budget.max_regression) {
+    check.warnings.push_back("max_regression was not judged: " + measured.no_baseline);
+  }
+  if (!budget.implied_because.empty()) reasons.push_back(budget.implied_because);
+  if (check.outcome == Outcome::fail) check.is_settled = true;
+  if (check.outcome == Outcome::fail && budget.warns_only) check.outcome = Outcome::warn;
+  check.reason = join(reasons, "; ");
+}
+
+/// One line for each thing left out, however many files share it.
+Strings notes_on(const std::vector<Run>& runs) {
+  std::map<std::string, Strings> files_by_note;
+  for (const Run& run : runs) {
+    for (const auto& source : run.sources) {
+      if (!source->notes.empty()) files_by_note["left out " + join(source->notes, "; ")].push_back(source->path);
+    }
+    for (const std::string& path : run.passed_over) files_by_note["passed over, as not data"].push_back(path);
+  }
+  Strings notes;
+  for (auto& [note, files] : files_by_note) {
+    const std::size_t more = files.size() - std::min<std::size_t>(files.size(), 5);
+    files.resize(files.size() - more);
+    notes.push_back(fmt::format("{}{}: {}", join(files), more > 0 ? fmt::format(" and {} more", more) : "", note));
+  }
+  return notes;
+}
+
+void report_broken(const Evidence& evidence, Verdict& verdict) {
+  for (const Run& run : evidence.candidates) {
+    for (const std::string& problem : run.problems) verdict.add_problem("artifact", problem);
+  }
+  for (const Run& run : evidence.baselines) {
+    for (const std::string& problem : run.problems) verdict.add_problem("baseline", problem);
+    if (run.problems.empty() && run.sources.empty())
+      verdict.add_problem("baseline", run.name + ": none of its files is an artifact");
+  }
+}
+
+}  // namespace
+
+Verdict judge(const BudgetFile& budgets, const Evidence& evidence, const Policy& policy) {
+  Verdict verdict{.budget_path = budgets.path, .notes = notes_on(evidence.candidates)};
+  report_broken(evidence, verdict);
+  std::vector<Measured> all;
+  for (const Budget& budget : budgets.budgets) std::ranges::move(measure(budget, evidence), std::back_inserter(all));
+
+  std::vector<const Comparison*> tests;
+  bool needs_baseline = false;
+  for (const Measured& measured : all) {
+    if (!measured.budget->max_regression || !measured.budget->implied_because.empty()) continue;
+    needs_baseline = needs_baseline || measured.check.outcome == Outcome::pass;
+    if (measured.comparison) tests.push_back(&*measured.comparison);
+  }
+  const bool baseline_is_useless = evidence.baselines_are_named && needs_baseline && tests.empty();
+  const double probability = policy.false_alarms / effective_tests(tests);
+
+  bool fails = false;
+  for (Measured& measured : all) {
+    apply_limits(measured, policy, probability);
+    Check& check = measured.check;
+    const bool is_implied = !measured.budget->implied_because.empty();
+    if (is_implied && check.outcome != Outcome::fail && check.outcome != Outcome::warn) continue;
+    if (baseline_is_useless && check.outcome == Outcome::skipped) check.outcome = Outcome::error;
+    if (check.outcome == Outcome::error) verdict.outcome = Outcome::error;
+    fails = fails || check.outcome == Outcome::fail ||
+            (policy.strict && check.outcome == Outcome::inconclusive && !measured.budget->warns_only);
+    verdict.checks.push_back(std::move(check));
+  }
+  if (baseline_is_useless && verdict.outcome != Outcome::error) {
+    verdict.add_problem("baseline", "the baseline has nothing for any budget with max_regression");
+  }
+  if (const std::size_t skipped = verdict.count(Outcome::skipped); policy.strict && skipped > 0) {
+    verdict.add_problem("baseline", fmt::format("--strict, and no baseline for {}", counted(skipped, "check")));
+  }
+  if (verdict.checks.empty()) verdict.add_problem("budget", budgets.path + ": there are no budgets in it");
+  if (fails && verdict.outcome == Outcome::pass) verdict.outcome = Outcome::fail;
+  return verdict;
+}
+
+}  // namespace inferbudget

@@ -1,0 +1,175 @@
+#include "gate/identity.hpp"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <set>
+#include <unordered_map>
+
+namespace inferbudget {
+namespace {
+
+std::string path_tail(std::string path, std::size_t depth) {
+  static const RE2 date(
+      R"([-_.]?(\d{10,}|20\d\d[-_.]?\d\d[-_.]?\d\d([-_T]?\d\d[-_:]?\d\d([-_:]?\d\d)?)?Z?|[A-Z][a-z]{2}_\d\d_\d\d_\d\d_\d\d(\.\d+)?))");
+  RE2::GlobalReplace(&path, date, "");
+  if (path.ends_with(".gz") || path.ends_with(".zst")) path.resize(path.rfind('.'));
+  std::size_t begin = path.size();
+  while (depth-- > 0 && begin != std::string::npos) begin = begin == 0 ? std::string::npos : path.rfind('/', begin - 1);
+  return begin == std::string::npos ? path : path.substr(begin + 1);
+}
+
+/// Names the series of one or two lists together, so that a series gets the same name in both.
+class Naming {
+ public:
+  struct Entry {
+    const Series* series;
+    std::size_t list;
+    Labels identity;
+  };
+  using Group = std::vector<Entry*>;
+
+  explicit Naming(const std::vector<const SeriesList*>& lists) : compares_(lists.size() > 1) {
+    // A label that one side does not know, such as one that a newer tool added, cannot be held against it.
+    std::map<std::string, std::set<std::size_t>> known_to;
+    for (std::size_t list = 0; list < lists.size(); ++list) {
+      for (const Series* series : *lists[list]) {
+        entries.push_back({series, list, series->labels});
+        for (const auto& label : series->labels) known_to[label.first].insert(list);
+      }
+    }
+    Group all;
+    for (Entry& entry : entries) {
+      std::erase_if(entry.identity, [&](const auto& label) { return known_to[label.first].size() < lists.size(); });
+      all.push_back(&entry);
+    }
+    refine(all, 0);
+  }
+
+  std::vector<Entry> entries;
+  /// The entries that share each final identity.
+  std::vector<Group> groups;
+
+ private:
+  static constexpr std::size_t kFirstPathStage = 2;
+  static constexpr std::size_t kLastStage = 16;
+
+  static bool collides(const Group& group) {
+    return group.size() > 2 || (group.size() == 2 && group[0]->list == group[1]->list);
+  }
+
+  [[nodiscard]] Labels further_labels(const Series& series, std::size_t stage) const {
+    if (stage >= kFirstPathStage) return {{"file", path_tail(series.source->path, stage - kFirstPathStage + 1)}};
+    Labels labels = stage == 0 ? series.context : series.extras;
+    if (stage == 0) labels.insert(series.labels.begin(), series.labels.end());
+    for (auto& label : labels) {
+      if (stage == 1 && compares_) label.second = fingerprint(label.second);
+    }
+    return labels;
+  }
+
+  /// Adds those of a stage's labels that differ within one of the lists.
+  void extend(const Group& group, std::size_t stage) const {
+    std::vector<Labels> further;
+    std::map<std::size_t, std::size_t> first_of_list;
+    std::set<std::string> telling;
+    for (const Entry* entry : group) {
+      further.push_back(further_labels(*entry->series, stage));
+      const Labels& first = further[first_of_list.try_emplace(entry->list, further.size() - 1).first->second];
+      Labels differing;
+      std::ranges::set_symmetric_difference(first, further.back(), std::inserter(differing, differing.end()));
+      for (const auto& label : differing) telling.insert(label.first);
+    }
+    for (std::size_t i = 0; i < group.size(); ++i) {
+      for (const auto& [name, value] : further[i]) {
+        if (telling.contains(name)) group[i]->identity[name] = value;
+      }
+    }
+  }
+
+  void refine(const Group& entries_to_split, std::size_t stage) {
+    std::unordered_map<std::string, Group> by_identity;
+    for (Entry* entry : entries_to_split) {
+      std::string key;
+      for (const auto& [name, value] : entry->identity) key.append(name).append(1, '\0').append(value).append(1, '\0');
+      by_identity[key].push_back(entry);
+    }
+    for (auto& [key, group] : by_identity) {
+      if (!collides(group) || stage == kLastStage) {
+        groups.push_back(std::move(group));
+        continue;
+      }
+      extend(group, stage);
+      refine(group, stage + 1);
+    }
+  }
+
+  bool compares_;
+};
+
+/// Whether two lone series differ only in where they ran.
+bool same_load(const Series& a, const Series& b, const Strings& by) {
+  return std::ranges::all_of(a.labels, [&](const auto& label) {
+    const bool is_place = is_one_of(label.first, {"model", "device", "gpu", "rank"}) && !is_one_of(label.first, by);
+    return is_place || !b.labels.contains(label.first) || b.labels.at(label.first) == label.second;
+  });
+}
+
+}  // namespace
+
+SeriesList select(const Run& run, const Budget& budget) {
+  const std::string selection = budget.query.selection();
+  SeriesList selected;
+  for (const Series& series : run.series) {
+    if (series.metric != budget.query.metric) continue;
+    const Source& source = *series.source;
+    // A snapshot made under other budgets cannot leave out what today's cover, so all its failures count.
+    const bool stands_in =
+        !budget.query.unless.empty() && series.selection == series.metric && !is_one_of(selection, source.selections);
+    const auto admits = [&](const Scope& scope) { return scope.admits(source.path, source.format); };
+    if ((series.selection == selection || stands_in) && admits(budget.query.scope) &&
+        std::ranges::none_of(budget.replaced_by, admits)) {
+      selected.push_back(&series);
+    }
+  }
+  return selected;
+}
+
+std::vector<Labels> identify(const SeriesList& series) {
+  std::vector<Labels> identities;
+  Naming naming({&series});
+  for (Naming::Entry& entry : naming.entries) identities.push_back(std::move(entry.identity));
+  return identities;
+}
+
+Strings subjects_of(const std::vector<Labels>& identities, const Strings& always) {
+  std::set<std::string> telling(always.begin(), always.end());
+  std::map<std::string, std::string> first_value;
+  for (const Labels& identity : identities) {
+    for (const auto& [name, value] : identity) {
+      if (first_value.try_emplace(name, value).first->second != value || !identities.front().contains(name) ||
+          !identities.back().contains(name)) {
+        telling.insert(name);
+      }
+    }
+  }
+  Strings subjects;
+  for (Labels identity : identities) {
+    std::erase_if(identity, [&](const auto& label) { return !telling.contains(label.first); });
+    subjects.push_back(describe(identity));
+  }
+  return subjects;
+}
+
+SeriesList match(const SeriesList& own, const SeriesList& other, const Strings& by) {
+  if (own.size() == 1 && other.size() == 1) return {same_load(*own[0], *other[0], by) ? other[0] : nullptr};
+  SeriesList matched(own.size());
+  const Naming naming({&own, &other});
+  for (const Naming::Group& group : naming.groups) {
+    if (group.size() != 2 || group[0]->list == group[1]->list) continue;
+    matched[static_cast<std::size_t>(group[0] - naming.entries.data())] = group[1]->series;
+  }
+  return matched;
+}
+
+}  // namespace inferbudget

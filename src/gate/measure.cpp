@@ -1,0 +1,251 @@
+#include "gate/measure.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "gate/identity.hpp"
+#include "gate/missing.hpp"
+#include "stats/quantiles.hpp"
+
+namespace inferbudget {
+namespace {
+
+/// One series through all the runs; null where a run lacks it.
+struct Row {
+  SeriesList candidates;
+  SeriesList baselines;
+};
+
+/// The mean stands in for a median that a summary lacks, unless the budget asked for the median.
+Stat stat_for(const Budget& budget, const Row& row) {
+  const auto has_only_mean = [](const Series* series) {
+    return series != nullptr && !series->value("median") && series->value("mean");
+  };
+  const bool lacks_median =
+      std::ranges::any_of(row.candidates, has_only_mean) ||
+      (!row.baselines.empty() && has_only_mean(row.baselines.back()) && row.candidates[0]->value("mean"));
+  return !budget.stat && budget.stat_or_default() == "median" && lacks_median ? "mean" : budget.stat_or_default();
+}
+
+std::optional<Better> direction(const Budget& budget, const Check& check) {
+  if (budget.better) return budget.better;
+  if (check.stat == "stddev") return Better::lower;
+  if (const auto known = better_of(check.metric, check.kind); known && check.stat != "count") return known;
+  if (budget.max.has_value() == budget.min.has_value()) return std::nullopt;
+  return budget.max ? Better::lower : Better::higher;
+}
+
+/// Why a limit cannot be held against values of this kind, if so.
+std::string unit_fault(const Budget& budget, Kind kind) {
+  const bool is_bare = kind == Kind::number || kind == Kind::count;
+  for (const auto& limit :
+       {budget.max, budget.min, budget.max_regression ? budget.max_regression->amount : std::nullopt}) {
+    if (!limit || limit->kind == kind || (limit->kind == Kind::number && (is_bare || limit->value == 0))) continue;
+    if (kind == Kind::number && limit->kind == Kind::ratio) continue;
+    return is_bare ? fmt::format("the field has no unit; give the budget one, such as unit: {}",
+                                 canonical_unit(limit->kind))
+                   : fmt::format("the values are in {}, so the limit needs one of {}", canonical_unit(kind),
+                                 join(unit_names(kind)));
+  }
+  return "";
+}
+
+/// Why one run's series cannot be judged, if so.
+std::string fault_of(const Series& series, const Budget& budget, const Stat& stat) {
+  const std::string& file = series.source->path;
+  if (!series.problem.empty()) return file + ": " + series.problem;
+  if (series.nonfinite > 0) return "";
+  if (!series.value(stat)) {
+    Strings offered;
+    for (const auto& known : series.stats) offered.push_back(known.first);
+    if (!series.quantiles.empty()) offered.emplace_back("min, median, max and every fifth percentile");
+    return fmt::format("{} has no {} of {}, only {}", file, stat, series.metric, join(offered));
+  }
+  if (series.count >= budget.min_samples) return "";
+  if (series.count == 0)
+    return fmt::format("{} does not say how many samples it summarises, so min_samples cannot hold", file);
+  return fmt::format("{}, fewer than min_samples: {}", counted(series.count, "sample"), budget.min_samples);
+}
+
+const Series& closest(const SeriesList& runs, const Stat& stat, double value) {
+  const auto gap = [&](const Series* series) { return std::abs(series->value(stat).value_or(0) - value); };
+  return **std::ranges::min_element(runs.rbegin(), runs.rend(), {}, gap);
+}
+
+void note_differences(const Series& own, const Series& other, Check& check) {
+  for (const auto& [mine, theirs] : {std::pair(&own.context, &other.context), std::pair(&own.labels, &other.labels)}) {
+    for (const auto& [name, value] : *mine) {
+      if (!theirs->contains(name) || theirs->at(name) == value) continue;
+      check.warnings.push_back(
+          fmt::format("{} is {}; in the baseline, {}", name, shorten(value, 80), shorten(theirs->at(name), 80)));
+    }
+  }
+}
+
+void refuse(Check& check, std::string reason, Outcome outcome = Outcome::error) {
+  check.outcome = outcome;
+  check.reason = std::move(reason);
+}
+
+void compare_row(const Row& row, Observations seen, Measured& measured) {
+  Check& check = measured.check;
+  SeriesList usable;
+  bool saw_nan = false;
+  for (std::size_t run = 0; run < row.baselines.size(); ++run) {
+    const Series* const series = row.baselines[run];
+    if (series == nullptr) continue;
+    saw_nan = saw_nan || series->nonfinite > 0;
+    const auto value = series->value(check.stat);
+    if (!value || !series->problem.empty() || series->kind != row.candidates[0]->kind) {
+      measured.no_baseline = !series->problem.empty() ? "the baseline cannot serve: " + series->problem
+                             : value                  ? "the baseline is in another kind of unit"
+                                                      : fmt::format("the baseline has no {}", check.stat);
+      continue;
+    }
+    usable.push_back(series);
+    seen.baselines.push_back(*value);
+    seen.baseline_runs.push_back(run);
+  }
+  if (usable.empty() && saw_nan && measured.budget->max_regression) refuse(check, "the baseline has only NaN to offer");
+  if (usable.empty()) return;
+  if (saw_nan) check.warnings.emplace_back("the baseline has NaN samples, which were left out");
+  // Counts and peaks do not jitter within a run: they grow, and growth is no excuse.
+  const auto blocks_of = [&](const Series& series) {
+    const bool drifts = check.kind != Kind::memory && check.kind != Kind::count && series.blocks.contains(check.stat);
+    return drifts ? series.blocks.at(check.stat) : std::vector<double>();
+  };
+  seen.candidate_blocks = blocks_of(*row.candidates[0]);
+  seen.baseline_blocks = blocks_of(*usable.back());
+  measured.comparison = compare(seen);
+  const double baseline = measured.comparison->baseline;
+  check.baseline = baseline;
+  if (baseline != 0 || seen.value == 0) check.change = seen.value == baseline ? 0 : seen.value / baseline - 1;
+  check.baseline_runs = usable.size();
+  check.history = seen.baselines;
+  check.baseline_series = closest(usable, check.stat, baseline);
+  note_differences(*row.candidates[0], *usable.back(), check);
+}
+
+void measure_row(const Row& row, const Evidence& evidence, bool others_have_data, Measured& measured) {
+  const Budget& budget = *measured.budget;
+  Check& check = measured.check;
+  check.stat = stat_for(budget, row);
+  check.name = budget.title(check.stat);
+  check.kind = check.stat == "count" ? Kind::count : row.candidates[0]->kind;
+  check.better = direction(budget, check);
+  check.runs = row.candidates.size();
+  Observations seen{.paired = evidence.paired,
+                    .better = check.better.value_or(Better::lower),
+                    .tolerance = budget.max_regression.value_or(Tolerance{})};
+  for (std::size_t run = 0; run < row.candidates.size(); ++run) {
+    const Series* const series = row.candidates[run];
+    if (series == nullptr)
+      return refuse(check, fmt::format("the run {} lacks this series", evidence.candidates[run].name));
+    if (std::string fault = fault_of(*series, budget, check.stat); !fault.empty()) {
+      return refuse(check, std::move(fault), series->all_failed && others_have_data ? Outcome::fail : Outcome::error);
+    }
+    check.samples += series->count;
+    if (series->nonfinite > 0 && !check.series) check.series = *series;
+    seen.candidates.push_back(series->value(check.stat).value_or(0));
+  }
+  if (check.series) {
+    const std::size_t bad = check.series->nonfinite;
+    return refuse(check, fmt::format("{} of {} samples are NaN or infinite", bad, bad + check.series->count),
+                  Outcome::fail);
+  }
+  if (std::string fault = unit_fault(budget, check.kind); !fault.empty()) return refuse(check, std::move(fault));
+  if (check.kind == Kind::number && budget.max.value_or(budget.min.value_or(Quantity{})).kind == Kind::ratio)
+    check.kind = Kind::ratio;
+  if (budget.max_regression && !check.better)
+    return refuse(check, "say which way is better, with better: lower or better: higher");
+  if (check.stat != budget.stat_or_default())
+    check.warnings.emplace_back("the mean stands in for the median, which a summary lacks");
+
+  const bool takes_worst = is_tally(check.metric) || check.kind == Kind::count ||
+                           (check.kind == Kind::memory && (check.stat == "max" || check.metric == "peak_gpu_memory"));
+  const auto [least, most] = std::ranges::minmax(seen.candidates);
+  seen.value = !takes_worst ? median(seen.candidates) : seen.better == Better::lower ? most : least;
+  check.value = seen.value;
+  check.series = closest(row.candidates, check.stat, seen.value);
+  compare_row(row, std::move(seen), measured);
+}
+
+/// The series of the first run, and those that only later runs have, each with its match in every run.
+std::vector<Row> rows_of(const Budget& budget, const Evidence& evidence, SeriesList& all) {
+  std::vector<SeriesList> candidates;
+  for (const Run& run : evidence.candidates) {
+    const SeriesList own = select(run, budget);
+    SeriesList& matched = candidates.emplace_back(all.empty() ? SeriesList() : match(all, own, budget.query.by));
+    const std::set<const Series*> taken(matched.begin(), matched.end());
+    for (const Series* series : own) {
+      if (taken.contains(series)) continue;
+      all.push_back(series);
+      matched.push_back(series);
+    }
+  }
+  std::vector<Row> rows(all.size());
+  for (SeriesList& run : candidates) {
+    run.resize(all.size());
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      // What always holds is judged wherever it shows, even if only one run has the series.
+      rows[i].candidates.push_back(run[i] == nullptr && !budget.implied_because.empty() ? all[i] : run[i]);
+    }
+  }
+  const bool needs_baseline = budget.implied_because.empty() || budget.max_regression;
+  for (const Run& run : needs_baseline ? std::span(evidence.baselines) : std::span<const Run>()) {
+    const SeriesList matched = match(all, select(run, budget), budget.query.by);
+    for (std::size_t i = 0; i < all.size(); ++i) rows[i].baselines.push_back(matched[i]);
+  }
+  return rows;
+}
+
+}  // namespace
+
+std::vector<Measured> measure(const Budget& budget, const Evidence& evidence) {
+  const Stat stat = budget.stat_or_default();
+  Measured blank{&budget, {budget.title(stat), budget.query.metric, stat}};
+  blank.check.kind = kind_of_metric(budget.query.metric).value_or(Kind::number);
+  blank.check.line = static_cast<std::size_t>(budget.line);
+  blank.no_baseline =
+      evidence.baselines.empty() ? "there is no baseline yet" : "the baseline does not have this series";
+  std::vector<Measured> results;
+  const auto add_error = [&](std::string reason) -> Measured& {
+    refuse(results.emplace_back(blank).check, std::move(reason));
+    return results.back();
+  };
+
+  SeriesList all;
+  const std::vector<Row> rows = rows_of(budget, evidence, all);
+  const bool is_written = budget.implied_because.empty();
+  if (std::string reason = is_written ? why_missing(budget, evidence.candidates, all) : ""; !reason.empty()) {
+    add_error(std::move(reason));
+    return results;
+  }
+  const SeriesList dropped = is_written ? dropped_series(budget, evidence, all) : SeriesList();
+  std::vector<Labels> identities = identify(all);
+  std::ranges::copy(identify(dropped), std::back_inserter(identities));
+  const Strings subjects = subjects_of(identities, budget.query.by);
+  const bool has_data = std::ranges::any_of(all, [](const Series* series) { return series->problem.empty(); });
+  std::map<Labels, const Series*> taken;
+  for (std::size_t i = 0; i < identities.size(); ++i) {
+    if (i >= rows.size()) {
+      add_error(why_dropped(*dropped[i - rows.size()], all)).is_dropped = true;
+    } else if (const auto [twin, added] = taken.try_emplace(identities[i], all[i]); !added && is_written) {
+      add_error(why_collision(*twin->second, *all[i]));
+    } else if (rows[i].candidates[0] == nullptr) {
+      add_error(fmt::format("the run {} lacks this series", evidence.candidates[0].name));
+    } else {
+      measure_row(rows[i], evidence, has_data, results.emplace_back(blank));
+    }
+    results.back().check.labels = identities[i];
+    results.back().check.subject = subjects[i];
+  }
+  if (all.size() < budget.series)
+    add_error(fmt::format("{} series, where the budget demands {}", all.size(), budget.series));
+  return results;
+}
+
+}  // namespace inferbudget

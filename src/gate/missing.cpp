@@ -1,0 +1,91 @@
+#include "gate/missing.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+namespace inferbudget {
+namespace {
+
+std::string a_few(const std::set<std::string>& names) {
+  Strings shown(names.begin(), names.end());
+  if (shown.size() > 4) {
+    shown.resize(3);
+    shown.push_back(fmt::format("and {} more", names.size() - 3));
+  }
+  return join(shown);
+}
+
+}  // namespace
+
+std::string why_missing(const Budget& budget, const std::vector<Run>& runs, const SeriesList& found) {
+  const Query& query = budget.query;
+  const std::string selection = query.selection();
+  std::set<std::string> files;
+  std::set<std::string> admitted;
+  std::set<std::string> fields;
+  bool has_broken_files = false;
+  for (const Run& run : runs) {
+    has_broken_files = has_broken_files || !run.problems.empty();
+    for (const auto& source : run.sources) {
+      const std::string name = fmt::format("{} ({})", source->path, source->format);
+      files.insert(name);
+      if (!query.scope.admits(source->path, source->format)) continue;
+      if (!is_one_of(selection, source->selections)) {
+        return fmt::format("the snapshot of {} was made without this budget; make it again", source->path);
+      }
+      admitted.insert(name);
+      fields.insert(source->fields.begin(), source->fields.end());
+    }
+  }
+  const Strings known_fields(fields.begin(), fields.end());
+  for (const std::string& label : found.empty() ? Strings() : query.by) {
+    const auto lacks_it = [&](const Series* series) {
+      return !series->labels.contains(label) || series->labels.at(label) == kNoLabel;
+    };
+    if (std::ranges::all_of(found, lacks_it))
+      return fmt::format("no record has '{}' to split by{}", label, suggestion(label, known_fields));
+  }
+  if (!found.empty()) return "";
+  if (files.empty())
+    return has_broken_files ? "no data, because no artifact could be read"
+                            : "no data: none of the files is an artifact";
+  if (admitted.empty()) return fmt::format("from: {} matches none of {}", join(query.scope.from), a_few(files));
+  if (!query.scope.where.empty()) {
+    const std::string hint = suggestion(query.scope.where[0].field, known_fields);
+    return fmt::format("no record with {} has {} in {}{}", describe(query.scope.where), query.metric, a_few(admitted),
+                       fields.contains(query.scope.where[0].field) ? "" : hint);
+  }
+  if (!query.span.empty()) return fmt::format("no span or kernel matches '{}' in {}", query.span, a_few(admitted));
+  Strings names = known_fields;
+  for (const Metric& metric : metric_catalogue()) names.emplace_back(metric.name);
+  const std::string hint = is_one_of(query.metric, names) ? "" : suggestion(query.metric, names);
+  return fmt::format("no {} was measured in {}{}", query.metric, a_few(admitted),
+                     hint.empty() ? "; inferbudget inspect shows what was" : hint);
+}
+
+SeriesList dropped_series(const Budget& budget, const Evidence& evidence, const SeriesList& found) {
+  // The timings' own budgets notice a series that is gone.
+  if (evidence.baselines.empty() || (is_tally(budget.query.metric) && !budget.max_regression)) return {};
+  SeriesList before = select(evidence.baselines.back(), budget);
+  const SeriesList matched = match(found, before, budget.query.by);
+  const std::set<const Series*> kept(matched.begin(), matched.end());
+  std::erase_if(before, [&](const Series* series) { return kept.contains(series) || !series->problem.empty(); });
+  return before;
+}
+
+std::string why_dropped(const Series& dropped, const SeriesList& found) {
+  if (found.size() != 1 || found[0]->labels == dropped.labels)
+    return "the newest baseline has this series, and this run does not";
+  return fmt::format("the baseline measured {}, and this run {}", describe(dropped.labels), describe(found[0]->labels));
+}
+
+std::string why_collision(const Series& first, const Series& second) {
+  const std::string where = first.source == second.source
+                                ? fmt::format("{} has two results", first.source->path)
+                                : fmt::format("{} and {} have results", first.source->path, second.source->path);
+  return where + " that nothing tells apart; remove the old one, or give repetitions as separate --runs";
+}
+
+}  // namespace inferbudget

@@ -1,0 +1,58 @@
+#include "gate/trend.hpp"
+
+#include "gate/identity.hpp"
+#include "gate/noise.hpp"
+#include "stats/levels.hpp"
+
+namespace inferbudget {
+namespace {
+
+void add_levels(Trend& trend) {
+  std::vector<double> values;
+  for (const Trend::Point& point : trend.points) values.push_back(point.value);
+  const Scale scale(values, values.back(), Better::lower);
+  const Levels levels = find_levels(scale.costs(values));
+  const double band = 2 * levels.deviation();
+  for (const Segment& segment : levels.segments) {
+    trend.levels.push_back({segment.runs.front(), segment.runs.back(), scale.value(segment.mean),
+                            scale.value(segment.mean - band), scale.value(segment.mean + band)});
+  }
+}
+
+}  // namespace
+
+std::vector<Trend> trends_of(const BudgetFile& budgets, const std::vector<Run>& runs) {
+  std::vector<Trend> all;
+  for (const Budget& budget : budgets.budgets) {
+    if (!budget.implied_because.empty() || runs.empty()) continue;
+    const SeriesList newest = select(runs.back(), budget);
+    const Strings subjects = subjects_of(identify(newest), budget.query.by);
+    std::vector<Trend> trends;
+    std::vector<Stat> stats;
+    for (std::size_t i = 0; i < newest.size(); ++i) {
+      const Stat& stat = stats.emplace_back(
+          budget.stat || newest[i]->value(budget.stat_or_default()) ? budget.stat_or_default() : "mean");
+      Trend& trend =
+          trends.emplace_back(Trend{budget.title(stat) + (subjects[i].empty() ? "" : " (" + subjects[i] + ")")});
+      trend.kind = stat == "count" ? Kind::count : newest[i]->kind;
+      trend.better = budget.better ? budget.better : better_of(budget.query.metric, trend.kind);
+      if (budget.max) trend.max = budget.max->value;
+      if (budget.min) trend.min = budget.min->value;
+    }
+    for (const Run& run : runs) {
+      const SeriesList matched = match(newest, select(run, budget), budget.query.by);
+      for (std::size_t i = 0; i < newest.size(); ++i) {
+        if (const auto value = matched[i] != nullptr ? matched[i]->value(stats[i]) : std::nullopt)
+          trends[i].points.push_back({run.name, *value});
+      }
+    }
+    for (Trend& trend : trends) {
+      if (trend.points.empty()) continue;
+      add_levels(trend);
+      all.push_back(std::move(trend));
+    }
+  }
+  return all;
+}
+
+}  // namespace inferbudget

@@ -1,0 +1,99 @@
+#include "github/pull_request.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "formats/value.hpp"
+#include "history/store.hpp"
+#include "input/json_pointer.hpp"
+#include "model/error.hpp"
+#include "report/report.hpp"
+
+namespace inferbudget {
+namespace {
+
+std::string acceptance_of(const std::string& head) { return fmt::format("<!-- accepted {} -->\n", encode_key(head)); }
+
+std::size_t number_of(Json pull) { return static_cast<std::size_t>(number_in(value_at(pull, "/number")).value_or(0)); }
+
+/// A workflow's own token may not ask who it is.
+std::string login_of(const Api& api) {
+  const Api::Response user = api.send("GET", "/user");
+  if (user.is_uncertain()) api.fail("asking who the token is", user);
+  JsonParser parser;
+  return user.ok() ? std::string(text_at(parser.parse(user.body, "GitHub's answer", 1), "/login"))
+                   : "github-actions[bot]";
+}
+
+}  // namespace
+
+PullRequest::PullRequest(const Api& api, std::size_t number, std::string key, std::string author)
+    : api_(api),
+      number_(number),
+      marker_(fmt::format("<!-- inferbudget {} -->\n", encode_key(shorten(std::move(key), 200)))),
+      author_(std::move(author)) {}
+
+std::size_t PullRequest::of_workflow_run(const Api& api, const Event& event) {
+  const std::string owner = event.head_repository.substr(0, event.head_repository.find('/'));
+  std::size_t number = 0;
+  api.get("pulls?state=open&per_page=100&head=" + Api::escape(owner + ":" + event.head_branch), [&](Json pull) {
+    if (text_at(pull, "/head/sha") == event.head && text_at(pull, "/head/repo/full_name") == event.head_repository)
+      number = number_of(pull);
+  });
+  return number;
+}
+
+std::size_t PullRequest::merged_as(const Api& api, const std::string& commit) {
+  std::size_t number = 0;
+  api.get(fmt::format("commits/{}/pulls", commit), [&](Json pull) {
+    if (text_at(pull, "/merge_commit_sha") == commit) number = number_of(pull);
+  });
+  return number;
+}
+
+PullRequest::State PullRequest::state() const {
+  State found;
+  api_.get(fmt::format("pulls/{}", number_), [&](Json pull) {
+    found.head = text_at(pull, "/head/sha");
+    for (const Json label : elements_at(pull, "/labels")) found.labels.emplace_back(text_at(label, "/name"));
+  });
+  return found;
+}
+
+std::optional<PullRequest::Comment> PullRequest::own_comment() const {
+  const std::string author = author_.empty() ? login_of(api_) : author_;
+  std::optional<Comment> found;
+  api_.get(fmt::format("issues/{}/comments?per_page=100", number_), [&](Json comment) {
+    const std::string body = replace_all(text_at(comment, "/body"), "\r\n", "\n");
+    if (!found && body.starts_with(marker_) && equal_ignoring_case(text_at(comment, "/user/login"), author)) {
+      found = {label_of(value_at(comment, "/id"), Decimal::point), body};
+    }
+  });
+  return found;
+}
+
+bool PullRequest::is_accepted(const std::string& label) const {
+  const State now = state();
+  const auto comment = is_one_of(label, now.labels) ? own_comment() : std::nullopt;
+  return comment && comment->body.starts_with(marker_ + acceptance_of(now.head));
+}
+
+void PullRequest::remove_label(const std::string& label) const {
+  static_cast<void>(api_.send("DELETE", fmt::format("issues/{}/labels/{}", number_, Api::escape(label))));
+}
+
+std::string PullRequest::publish(const Verdict& verdict, const std::string& head, bool accepted) const {
+  const std::string text = marker_ + (accepted ? acceptance_of(head) : "") + markdown_report(verdict);
+  const std::string body = nlohmann::json{{"body", text}}.dump();
+  // A POST that got no answer may have worked, so the comments are listed again before another.
+  for (int attempt = 1;; ++attempt) {
+    const auto existing = own_comment();
+    if (!head.empty() && state().head != head) return "no comment, because the pull request has a newer head";
+    const Api::Response response = existing ? api_.send("PATCH", "issues/comments/" + existing->id, body)
+                                            : api_.send("POST", fmt::format("issues/{}/comments", number_), body);
+    if (response.ok())
+      return fmt::format("{} the comment on pull request {}", existing ? "updated" : "posted", number_);
+    if (!response.is_uncertain() || attempt == 3) api_.fail("writing the comment", response);
+  }
+}
+
+}  // namespace inferbudget

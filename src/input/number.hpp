@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "model/unit.hpp"
+
+namespace inferbudget {
+
+/// A file's decimal mark, which decides what "1,234" and "1.234" are.
+enum class Decimal { point, comma, unknown };
+
+/// A number that was written as text.
+struct WrittenNumber {
+  enum class Status { number, missing, ambiguous, other_text };
+  Status status = Status::other_text;
+  double value = 0;
+  /// As in "25073 MiB" or "92 %".
+  std::optional<Unit> unit;
+  /// The decimal mark that this text proves, if any.
+  Decimal shows = Decimal::unknown;
+};
+
+/// Reads "1.5", "1,5", "1,234.5", "1 234,5", "12 ms", "true", "nan"; "", "N/A" and their like are missing.
+WrittenNumber read_number(std::string_view text, Decimal decimal);
+
+/// Whether the text is a spelling of "no value".
+bool is_missing(std::string_view text);
+
+/// Whether the text is a spelling of NaN or an infinity, or a number too large for a double.
+bool is_nonfinite(std::string_view text);
+
+}  // namespace inferbudget

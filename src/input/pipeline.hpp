@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "input/stream.hpp"
+
+namespace inferbudget {
+
+/// How reading is spread out. Results do not depend on it.
+struct Pacing {
+  std::size_t threads = 1;
+  /// Small enough for a piece and its parse to stay in a core's cache.
+  std::size_t piece_bytes = std::size_t{128} * 1024;
+};
+
+/// Takes the items of one piece at a time.
+template <typename Item>
+class Batch {
+ public:
+  virtual ~Batch() = default;
+  /// Runs beside other batches.
+  virtual void add(const Item& item) = 0;
+  /// Hands over what was added since the last call. Batches commit one at a time, in the order of the file.
+  virtual void commit(std::size_t first_line) = 0;
+};
+template <typename Item>
+using BatchMaker = std::function<std::unique_ptr<Batch<Item>>()>;
+
+/// A stretch of a file. The byte before it and kPiecePadding bytes after it may be overwritten.
+struct Piece {
+  std::span<char> bytes;
+  bool is_last = false;
+
+  [[nodiscard]] std::string_view text() const { return {bytes.data(), bytes.size()}; }
+};
+constexpr std::size_t kPiecePadding = 128;
+
+/// Turns pieces into batches. Each one in flight has a parser of its own.
+class PieceParser {
+ public:
+  virtual ~PieceParser() = default;
+  /// Runs beside other parsers. Faults in the input wait for `merge`, so that the first in the file is the one
+  /// reported.
+  virtual void parse(const Piece& piece) = 0;
+  /// Runs for one piece at a time, in the order of the file.
+  virtual void merge(const Piece& piece, std::size_t first_line) = 0;
+};
+
+/// The length of the longest prefix that ends between records, or 0 to ask for more text.
+using Cutter = std::function<std::size_t(std::string_view text)>;
+
+/// Reads the stream in pieces and parses them on every thread, with a bounded number in flight.
+void run_pipeline(Stream& stream, const Pacing& pacing, const Cutter& cut,
+                  const std::function<std::unique_ptr<PieceParser>()>& make_parser);
+
+}  // namespace inferbudget

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/stat.hpp"
+#include "model/unit.hpp"
+
+namespace inferbudget {
+
+/// A field that has one of these values or globs. `true` stands for any value that is set, `null` for none.
+struct Condition {
+  std::string field;
+  Strings patterns;
+  bool negated = false;
+};
+
+/// Holds where all of its conditions do.
+using Filter = std::vector<Condition>;
+
+/// "batch=1|8, phase!=warmup", the same for filters that differ only in order.
+std::string describe(const Filter& filter);
+
+/// Whether a glob matches the path, or its end from any folder on.
+bool path_matches(std::string_view glob, std::string_view path);
+
+/// The files and records that a budget is about.
+struct Scope {
+  /// File globs and format names; empty for every artifact.
+  Strings from;
+  Filter where;
+
+  [[nodiscard]] bool admits(std::string_view path, std::string_view format) const;
+};
+
+/// What to read from each artifact.
+struct Query {
+  std::string metric;
+  Scope scope;
+  Strings by;
+  std::string span;
+  /// For a field whose name has no unit.
+  std::optional<Unit> unit;
+  /// Records to leave out, because another budget answers for them.
+  std::vector<Scope> unless;
+  /// Statistics to compute exactly, beyond those that every series has.
+  std::set<Stat> stats;
+  /// Also look for the stages that add up to the metric.
+  bool with_stages = false;
+
+  /// Equal for queries that select the same samples from a file. Snapshots store it.
+  [[nodiscard]] std::string selection() const;
+};
+
+/// All of a metric, unfiltered.
+Query whole(std::string_view metric);
+
+}  // namespace inferbudget

@@ -1,0 +1,39 @@
+#include "model/series.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "model/metric.hpp"
+
+namespace inferbudget {
+
+std::string describe(const Labels& labels) {
+  Strings parts;
+  for (const auto& [name, value] : labels) parts.push_back(name + "=" + shorten(value, 120));
+  return join(parts);
+}
+
+double quantile_of_sorted(const std::vector<double>& sorted, double percent) {
+  const double rank = percent / 100 * static_cast<double>(sorted.size() - 1);
+  const auto below = static_cast<std::size_t>(rank);
+  return std::lerp(sorted[below], sorted[std::min(below + 1, sorted.size() - 1)], rank - std::floor(rank));
+}
+
+std::optional<double> Series::value(const Stat& stat) const {
+  if (const auto found = stats.find(stat); found != stats.end()) return found->second;
+  if (stat == "count" && count > 0) return static_cast<double>(count);
+  const auto percent = percent_of(stat);
+  if (!percent || quantiles.empty()) return std::nullopt;
+  if (quantiles.size() == count) return quantile_of_sorted(quantiles, *percent);
+  const auto* const point = std::ranges::find(kGrid, *percent);
+  if (point == kGrid.end()) return std::nullopt;
+  return quantiles.at(static_cast<std::size_t>(point - kGrid.begin()));
+}
+
+bool Run::is_faulty() const {
+  return std::ranges::any_of(series, [](const Series& one) {
+    return one.nonfinite > 0 || (is_tally(one.metric) && one.value("sum").value_or(0) > 0);
+  });
+}
+
+}  // namespace inferbudget

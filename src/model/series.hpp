@@ -1,0 +1,109 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/profile.hpp"
+#include "model/stat.hpp"
+#include "model/unit.hpp"
+
+namespace inferbudget {
+
+using Labels = std::map<std::string, std::string>;
+
+/// The value of a label whose field is null or absent.
+constexpr std::string_view kNoLabel = "none";
+
+/// "batch=8, rank=0".
+std::string describe(const Labels& labels);
+
+/// A field of an artifact's records, for `inspect` and `init`.
+struct FieldSurvey {
+  std::string path;
+  std::size_t numbers = 0;
+  double min = 0;
+  double max = 0;
+  double sum = 0;
+  /// Its distinct values, if they are few and fit to show.
+  Strings values;
+};
+
+/// One artifact.
+struct Source {
+  std::string path;
+  std::string format;
+  std::size_t records = 0;
+  /// The selections that were looked for in it, found or not.
+  Strings selections;
+  /// What was dropped or ignored.
+  Strings notes;
+  std::optional<Profile> profile;
+  /// The names of its top-level fields. Not stored.
+  Strings fields;
+  std::vector<FieldSurvey> survey;
+};
+
+/// The percentiles that every series keeps. Part of the snapshot format.
+constexpr auto kGrid = std::to_array<double>(
+    {0, 0.1, 1, 5, 10, 15, 20, 25, 30, 35, 40, 45, 50, 55, 60, 65, 70, 75, 80, 85, 90, 95, 99, 99.9, 100});
+/// A run is cut into at most this many consecutive blocks to see how it drifts.
+constexpr std::size_t kBlocks = 8;
+
+/// What is kept of one metric's samples under one set of labels. The gate sees nothing else, so a snapshot of it gives
+/// the artifacts' verdict.
+struct Series {
+  std::shared_ptr<const Source> source;
+  std::string selection;
+  std::string metric;
+  /// What was measured: the load, the rank, the budget's `by`.
+  Labels labels;
+  /// What it was measured on, as the format names it: the model, the device.
+  Labels context;
+  /// Other short text fields. Like the context, they join the identity only where series would collide.
+  Labels extras;
+  Kind kind = Kind::number;
+  /// Finite samples, or 0 where a summary does not say.
+  std::size_t count = 0;
+  std::size_t nonfinite = 0;
+  std::map<Stat, double> stats;
+  /// Every sample, sorted, if there are no more than kGrid has points; else the quantiles at kGrid. Empty for
+  /// summaries.
+  std::vector<double> quantiles;
+  /// A budgeted statistic within each block of the run, in order.
+  std::map<Stat, std::vector<double>> blocks;
+  /// The mean of each stage that adds up to the metric.
+  std::vector<Part> stages;
+  /// Where the first NaN or failure is, and how far they spread.
+  Strings findings;
+  /// Why the series cannot be judged, if so.
+  std::string problem;
+  /// It has no samples because every request failed.
+  bool all_failed = false;
+
+  /// The exact statistic, if the series has it.
+  [[nodiscard]] std::optional<double> value(const Stat& stat) const;
+};
+
+/// One repetition of a benchmark: all the files given together.
+struct Run {
+  /// The path given, or the commit recorded.
+  std::string name;
+  std::vector<std::shared_ptr<const Source>> sources;
+  std::vector<Series> series;
+  /// Files that are broken.
+  Strings problems;
+  Strings passed_over;
+
+  /// Whether it has failed requests or a NaN.
+  [[nodiscard]] bool is_faulty() const;
+};
+
+/// NumPy's default (linear) quantile of sorted values.
+double quantile_of_sorted(const std::vector<double>& sorted, double percent);
+
+}  // namespace inferbudget

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <set>
+#include <span>
+
+#include "model/series.hpp"
+
+namespace inferbudget {
+
+/// Fills a series' count, statistics, quantiles and blocks from its samples, which are finite and in the run's order.
+void digest(std::span<const double> samples, const std::set<Stat>& budgeted, Series& series);
+
+}  // namespace inferbudget
