@@ -37,16 +37,23 @@ struct Accessor {
   void each(const Record& record, Visit&& visit, bool open_arrays = true) const {
     if (!field) {
       if (record.document) descend(*record.document, steps, visit, open_arrays);
-    } else if (const Json* json = std::get_if<Json>(&record.values()[*field])) {
-      descend(*json, steps, visit, open_arrays);
-    } else if (steps.empty()) {
-      visit(record.values()[*field]);
+      return;
     }
+    std::span<const Step> path = steps;
+    const JsonMember* found = record.member(*field);
+    // Objects that are still text are entered without being parsed.
+    for (; found != nullptr && !path.empty() && !path[0].key.empty(); path = path.subspan(1)) {
+      found = found->find(path[0].key);
+      if (found == nullptr) return;
+    }
+    const Value value = found != nullptr ? record.decode(*found) : record[*field];
+    if (const Json* json = std::get_if<Json>(&value)) return descend(*json, path, visit, open_arrays);
+    if (path.empty()) visit(value);
   }
 
   /// The first value at the path, or Absent.
   [[nodiscard]] Value first(const Record& record) const {
-    if (field && steps.empty()) return record.values()[*field];
+    if (field && steps.empty()) return record[*field];
     Value found;
     each(
         record, [&](const Value& value) { found = found.index() == 0 ? value : found; }, false);

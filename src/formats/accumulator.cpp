@@ -85,10 +85,10 @@ void Accumulator::absorb(Accumulator& later, std::size_t records_before, std::si
   document_total += later.document_total;
   bad_records += later.bad_records;
 
-  Accumulator empty;
-  empty.samples = std::move(later.samples);  // Keeps its memory for the next piece.
-  empty.samples.clear();
-  later = std::move(empty);
+  // What saves the next piece work is kept: the memory, the kind and the names of the stages.
+  later = {.samples = std::move(later.samples), .kind = later.kind, .stages = std::move(later.stages)};
+  later.samples.clear();
+  for (Part& stage : later.stages) stage.value = 0;
 }
 
 void Accumulator::describe(const Query& query, Series& series) const {

@@ -6,6 +6,7 @@
 #include "formats/recognise.hpp"
 #include "formats/snapshot.hpp"
 #include "formats/trace/steps.hpp"
+#include "input/json_stream.hpp"
 #include "input/json_text.hpp"
 #include "input/log.hpp"
 #include "input/table.hpp"
@@ -214,7 +215,7 @@ class Artifact {
   }
 
   /// Reads the elements of a top-level array, and of any appended after it. False if the last is not closed.
-  bool read_array(const BatchMaker<Json>& batches) {
+  bool read_array(const BatchMaker<JsonItem>& batches) {
     while (true) {
       const JsonEnding ending = read_json(stream_, JsonLayout::elements, pacing_, batches);
       const std::string_view tail = trim(ending.tail);
@@ -226,7 +227,7 @@ class Artifact {
   }
 
   /// Reads the elements of the document's open member, and returns the document without them.
-  Json read_member(const JsonOutline& outline, const BatchMaker<Json>& batches) {
+  Json read_member(const JsonOutline& outline, const BatchMaker<JsonItem>& batches) {
     const std::string before(stream_.peek(outline.open_offset + 1));
     stream_.skip(before.size());
     const JsonEnding ending = read_json(stream_, JsonLayout::elements, pacing_, batches);

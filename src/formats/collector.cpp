@@ -19,12 +19,6 @@ Labels fit_for_reports(Labels labels) {
 
 }  // namespace
 
-Accumulator& Group::accumulator(std::size_t query) {
-  if (query >= accumulators.size()) accumulators.resize(query + 1);
-  if (!accumulators[query]) accumulators[query] = std::make_unique<Accumulator>();
-  return *accumulators[query];
-}
-
 Collector::Collector(const Mapping& mapping, std::vector<Query> queries, std::string file, bool survey)
     : mapping_(mapping), queries_(std::move(queries)), file_(std::move(file)), surveys_(survey) {}
 

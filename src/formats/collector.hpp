@@ -10,6 +10,7 @@
 
 #include "formats/plan.hpp"
 #include "formats/survey.hpp"
+#include "input/pipeline.hpp"
 
 namespace inferbudget {
 
@@ -25,7 +26,11 @@ struct Group {
   /// One for each query, made when it is first needed.
   std::vector<std::unique_ptr<Accumulator>> accumulators;
 
-  Accumulator& accumulator(std::size_t query);
+Accumulator& accumulator(std::size_t query) {
+  if (query >= accumulators.size()) accumulators.resize(query + 1);
+  if (!accumulators[query]) accumulators[query] = std::make_unique<Accumulator>();
+  return *accumulators[query];
+}
 };
 
 /// The mapping engine: turns one file's records into series, for any format.

@@ -9,7 +9,7 @@
 namespace inferbudget {
 
 /// Takes JSON documents apart into the records that a format names.
-class DocumentBatch final : public Batch<Json> {
+class DocumentBatch final : public Batch<JsonItem> {
  public:
   enum class Role {
     /// One of many in its file.
@@ -22,19 +22,18 @@ class DocumentBatch final : public Batch<Json> {
 
   DocumentBatch(Collector& collector, Role role, std::optional<Json> envelope = {});
 
-  void add(const Json& json) override;
+  void add(const JsonItem& item) override;
   /// The document whose elements under `key` were added one by one.
   void add_envelope(Json json, std::string_view key);
   void commit(std::size_t first_line) override { batch_.commit(first_line); }
 
  private:
-  void add_record(Json json, std::optional<Json> document);
-
   const Mapping& mapping_;
   Role role_;
   std::optional<Json> envelope_;
   Reshaper reshape_;
   RecordBatch batch_;
+  JsonDecoder decoder_;
   Record document_;
   Record record_;
 };

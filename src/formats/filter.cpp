@@ -15,6 +15,8 @@ BoundFilter::BoundFilter(const AnyOf& filters, const Binder& binder, Use use) {
       for (const std::string& text : condition.patterns) test.patterns.push_back(parse_pattern(text));
       const bool wants_null = std::ranges::count(test.patterns, Pattern::Type::null, &Pattern::type) > 0;
       test.holds_if_absent = condition.negated ? use == Use::selection && !wants_null : wants_null;
+      test.are_words = std::ranges::all_of(test.patterns, [](const Pattern& pattern) { return pattern.type == Pattern::Type::glob && !pattern.has_wildcard; });
+      test.holds_if_null = test.holds_for(Null{}, Decimal::point);
       tests.push_back(std::move(test));
     }
     const bool can_hold =
@@ -33,6 +35,7 @@ BoundFilter::Pattern BoundFilter::parse_pattern(const std::string& text) {
 
 bool BoundFilter::Pattern::matches(const Value& value, Decimal decimal) const {
   const auto* const word = std::get_if<std::string_view>(&value);
+  if (const auto* flag = std::get_if<bool>(&value); flag != nullptr && type <= Type::unset) return *flag == (type == Type::set);
   switch (type) {
     case Type::set:
       return is_set(value);
@@ -43,21 +46,37 @@ bool BoundFilter::Pattern::matches(const Value& value, Decimal decimal) const {
     case Type::number:
       return number_in(value, decimal) == number;
     case Type::glob:
-      if (word != nullptr)
-        return has_wildcard ? glob_matches(text, trim(*word)) : equal_ignoring_case(text, trim(*word));
+      break;
   }
-  return glob_matches(text, label_of(value, decimal));
+  return word != nullptr ? glob_matches(text, trim(*word)) : glob_matches(text, label_of(value, decimal));
+}
+
+bool BoundFilter::Test::holds_for(const Value& value, Decimal decimal) const {
+  if (const auto* text = std::get_if<std::string_view>(&value); text != nullptr && are_words) {
+    const std::string_view word = trim(*text);
+    for (const Pattern& pattern : patterns) {
+      if (equal_ignoring_case(pattern.text, word)) return !negated;
+    }
+    return negated;
+  }
+  for (const Pattern& pattern : patterns) {
+    if (pattern.matches(value, decimal)) return !negated;
+  }
+  return negated;
 }
 
 bool BoundFilter::Test::holds(const Record& record) const {
+  if (field && field->field && field->steps.empty()) {
+    const Value value = record[*field->field];
+    if (std::holds_alternative<Null>(value)) return holds_if_null;
+    if (!std::holds_alternative<Json>(value) && value.index() != 0) return holds_for(value, record.decimal);
+  }
   bool is_there = false;
   bool holds = false;
   const auto test = [&](const Value& value) {
     if (std::holds_alternative<Absent>(value)) return;
     is_there = true;
-    bool matches = false;
-    for (const Pattern& pattern : patterns) matches = matches || pattern.matches(value, record.decimal);
-    holds = holds || matches != negated;
+    holds = holds || holds_for(value, record.decimal);
   };
   if (field) field->each(record, test);
   return is_there ? holds : holds_if_absent;

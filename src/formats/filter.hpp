@@ -39,6 +39,11 @@ class BoundFilter {
     std::vector<Pattern> patterns;
     bool negated;
     bool holds_if_absent;
+    /// The patterns are plain words, which need no more than comparing.
+    bool are_words;
+    bool holds_if_null;
+
+    [[nodiscard]] bool holds_for(const Value& value, Decimal decimal) const;
 
     [[nodiscard]] bool holds(const Record& record) const;
   };

@@ -11,8 +11,9 @@ using Use = BoundFilter::Use;
 
 std::vector<Plan::Label> bind_labels(const NamedFields& fields, const Strings& required, const Binder& binder) {
   std::vector<Plan::Label> labels;
+  char mark = 0;
   for (const auto& [name, paths] : fields) {
-    Plan::Label label{name, {}, is_one_of(name, required)};
+    Plan::Label label{name, {}, is_one_of(name, required), mark++};
     for (const std::string& path : paths) {
       if (const auto accessor = binder.label(path)) label.accessors.push_back(*accessor);
     }

@@ -16,6 +16,8 @@ struct Plan {
     std::vector<Accessor> accessors;
     /// A budget's `by` names it, so it has a value even where the field is absent.
     bool is_required = false;
+    /// Stands for the name in keys, and is the same in every plan.
+    char mark = 0;
   };
   struct QueryPlan {
     enum class Role { samples, failures, nonfinite };

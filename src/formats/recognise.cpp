@@ -19,16 +19,19 @@ bool has_match(std::string_view text, const std::string& pattern) {
 
 /// {benchmark: {measure: {value: 1}}} has no marker, so the shape must fit throughout.
 bool is_bencher(const Record& first) {
-  return !first.keys().empty() && std::ranges::all_of(first.values(), [](const Value& value) {
+  bool has_value = false;
+  for (std::size_t i = 0; i < first.keys().size(); ++i) {
+    const Value value = first[i];
     const Json* const benchmark = std::get_if<Json>(&value);
-    const auto measures =
-        benchmark != nullptr ? members_at(*benchmark, "") : std::vector<simdjson::dom::key_value_pair>();
-    return benchmark != nullptr && benchmark->is_object() && std::ranges::all_of(measures, [](const auto& measure) {
-             const auto fields = members_at(measure.value, "");
-             return measure.value.is_object() &&
-                    std::ranges::all_of(fields, [](const auto& field) { return field.key.ends_with("value"); });
-           });
-  }) && !members_at(std::get<Json>(first.values()[0]), "").empty();
+    if (benchmark == nullptr || !benchmark->is_object()) return false;
+    for (const auto& measure : members_at(*benchmark, "")) {
+      const auto fields = members_at(measure.value, "");
+      const auto is_value = [](const auto& field) { return field.key.ends_with("value"); };
+      if (!measure.value.is_object() || !std::ranges::all_of(fields, is_value)) return false;
+      has_value = has_value || !fields.empty();
+    }
+  }
+  return has_value;
 }
 
 bool is_trace(const Record& first) {

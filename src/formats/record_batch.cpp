@@ -23,10 +23,18 @@ void append_key(std::string& key, const Value& value) {
 
 Value label_value(const Plan::Label& label, const Record& record) { return first_of(label.accessors, record); }
 
+void append_label(std::string& key, const Plan::Label& label, const Record& record) {
+  const bool is_simple = label.accessors.size() == 1 && label.accessors[0].field && label.accessors[0].steps.empty();
+  const JsonMember* const member = is_simple ? record.member(label.accessors[0].field.value_or(0)) : nullptr;
+  key += label.mark;
+  member != nullptr ? static_cast<void>(key.append(member->text)) : append_key(key, label_value(label, record));
+}
+
 Labels extras_of(const Record& record) {
   Labels extras;
   for (std::size_t i = 0; i < record.keys().size(); ++i) {
-    const auto* const text = std::get_if<std::string_view>(&record.values()[i]);
+    const Value value = record[i];
+    const auto* const text = std::get_if<std::string_view>(&value);
     const bool is_measurement = text != nullptr && record.line && number_in(*text);  // In a table, every cell is text.
     if (text == nullptr || is_measurement || !is_fit_to_show(record.keys()[i], *text)) continue;
     extras[record.keys()[i]] = label_of(*text, record.decimal);
@@ -51,7 +59,7 @@ const Plan& RecordBatch::plan_for(const Record& record, bool is_document, std::s
 
 void RecordBatch::note_context(const Plan& plan, const Record& record, LocalGroup& local) {
   key_.clear();
-  for (const Plan::Label& label : plan.context) append_key(key_, label_value(label, record));
+  for (const Plan::Label& label : plan.context) append_label(key_, label, record);
   if (key_ == local.context_key) return;
   local.context_key = key_;
   for (const Plan::Label& label : plan.context) {
@@ -66,13 +74,12 @@ Group& RecordBatch::group_for(const Plan& plan, std::size_t grouping, const Reco
   const std::vector<Plan::Label>& labels = plan.groupings[grouping];
   const bool is_separate = collector_.mapping_.separate;
   auto& [recent_key, local] = recent_[grouping];
+  const bool is_constant = labels.empty() && plan.context.empty() && !is_document && !is_separate;
+  if (is_constant && local != nullptr && local->is_touched && recent_key.empty()) return local->group;
   key_.clear();
   if (is_document) key_ += 'd';
   if (is_separate) append_key(key_, static_cast<double>(counts_.records));
-  for (const Plan::Label& label : labels) {
-    key_ += label.name;
-    append_key(key_, label_value(label, record));
-  }
+  for (const Plan::Label& label : labels) append_label(key_, label, record);
   if (local == nullptr || key_ != recent_key) {
     recent_key = key_;
     key_.append(std::bit_cast<std::array<char, sizeof grouping>>(grouping).data(), sizeof grouping);
@@ -118,11 +125,12 @@ void RecordBatch::add(const Record& record, bool is_document, std::string_view r
     if (group == nullptr || group->grouping != query.grouping || group->is_document != apart) {
       group = &group_for(plan, query.grouping, record, apart);
     }
+    Accumulator& into = group->accumulator(i);
     if (query.role != Role::samples) {
-      plan.health.tally(health_, of_failures, record, counts_.records, is_document, group->accumulator(i));
+      if (!is_clean) plan.health.tally(health_, of_failures, record, counts_.records, is_document, into);
+      if (!is_document) into.attempts += of_failures ? health_.attempts : 1;
       continue;
     }
-    Accumulator& into = group->accumulator(i);
     const bool is_left_out = health_.failed && (query.needs_success || query.rules.empty());
     bool applies = false;
     bool taken = false;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "formats/value.hpp"
@@ -30,6 +31,7 @@ class BoundRule::Extraction {
   bool run() {
     if (!rule_.unit_field_.empty() && !read_unit_field()) return false;
     const std::size_t before = into_.samples.size();
+    had_problem_ = into_.problem.has_value();
     if (rule_.way_ == Way::sum) add_sum();
     if (rule_.way_ == Way::gaps) add_gaps();
     for (auto field = rule_.fields_.begin(); rule_.way_ == Way::field && field != rule_.fields_.end() && taken_ == 0;
@@ -159,6 +161,7 @@ class BoundRule::Extraction {
       return;
     }
     into_.samples.resize(samples_before);
+    if (!had_problem_ && !rule_.summaries_.empty()) into_.problem.reset();  // Such as the "..." that ends a list cut short.
     for (const Summary& source : rule_.summaries_) read_summary(source, summary);
     // With nothing to measure, tools write zeros, which would look perfect.
     const bool is_blank =
@@ -189,7 +192,7 @@ class BoundRule::Extraction {
       take_number(value, rule_.unit_ ? rule_.unit_ : parse_field_name(key).unit, name, take);
     };
     if (!source.parent) {
-      for (std::size_t i = 0; i < record_.keys().size(); ++i) visit(record_.keys()[i], record_.values()[i]);
+      for (std::size_t i = 0; i < record_.keys().size(); ++i) visit(record_.keys()[i], record_[i]);
       return;
     }
     const Value parent = source.parent->first(record_);
@@ -205,9 +208,22 @@ class BoundRule::Extraction {
   std::optional<Unit> stated_unit_;
   std::size_t taken_ = 0;
   bool is_complete_ = false;
+  bool had_problem_ = false;
 };
 
 bool BoundRule::extract(const Record& record, std::size_t number, Accumulator& into) const {
+  // Nearly every record of a large file: plain numbers in a known unit.
+  if (is_plain_ && into.kind == plain_kind_) {
+    std::array<double, kMostPlainFields> parts{};
+    double sum = 0;
+    for (std::size_t i = 0; i < plain_fields_.size(); ++i) sum += parts[i] = record.plain_number(plain_fields_[i].first) * plain_fields_[i].second;
+    if (std::isfinite(sum) && (way_ != Way::sum || into.stages.size() == fields_.size())) {
+      into.samples.push_back(sum);
+      for (std::size_t i = 0; way_ == Way::sum && i < fields_.size(); ++i) into.stages[i].value += parts[i];
+      into.staged += way_ == Way::sum ? 1 : 0;
+      return true;
+    }
+  }
   return Extraction(*this, record, number, into).run();
 }
 

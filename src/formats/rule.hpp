@@ -42,6 +42,8 @@ class BoundRule {
   void bind_summary(const std::string& path, const Binder& binder);
   void bind_stages(const Rule& rule, const Query& query, const Binder& binder);
 
+  void find_plain_fields();
+
   Way way_ = Way::field;
   std::vector<Field> fields_;
   std::vector<Field> stages_;
@@ -52,6 +54,11 @@ class BoundRule {
   std::optional<Unit> unit_;
   /// What the values must measure, before any inversion.
   std::optional<Kind> kind_;
+  /// If the rule only reads or adds up top-level fields: each one's index and scale, and their kind.
+  static constexpr std::size_t kMostPlainFields = 8;
+  bool is_plain_ = false;
+  std::vector<std::pair<std::size_t, double>> plain_fields_;
+  Kind plain_kind_ = Kind::number;
   bool inverted_ = false;
   bool conditional_ = false;
   BoundFilter when_;

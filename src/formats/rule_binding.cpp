@@ -13,6 +13,7 @@ std::vector<BoundRule> BoundRule::bind_all(const Mapping& mapping, const Query& 
     BoundRule one(rule, query, kind, binder);
     one.inverted_ = inverted;
     if (inverted) one.stages_.clear();
+    one.find_plain_fields();
     const bool is_whole = one.way_ == Way::field || one.fields_.size() == rule.sum.size() + rule.gaps.size();
     if (is_whole && (!one.fields_.empty() || !one.summaries_.empty())) bound.push_back(std::move(one));
   };
@@ -58,6 +59,17 @@ BoundRule::BoundRule(const Rule& rule, const Query& query, std::optional<Kind> k
   if (query.with_stages || way_ == Way::sum) bind_stages(rule, query, binder);
 }
 
+void BoundRule::find_plain_fields() {
+  is_plain_ = way_ != Way::gaps && !inverted_ && summaries_.empty() && stat_.empty() && unit_field_.empty() && !fields_.empty() &&
+              fields_.size() <= kMostPlainFields && (way_ == Way::sum || stages_.empty());
+  for (const Field& field : std::span(fields_).first(!is_plain_ ? 0 : way_ == Way::sum ? fields_.size() : 1)) {
+    const Accessor& accessor = field.accessor;
+    is_plain_ = is_plain_ && accessor.field && accessor.steps.empty() && accessor.rival.empty() && (field.unit || (kind_ != Kind::time && kind_ != Kind::memory));
+    plain_fields_.emplace_back(accessor.field.value_or(0), field.unit.value_or(Unit{}).scale);
+    plain_kind_ = field.unit ? field.unit->kind : kind_.value_or(Kind::number);
+  }
+}
+
 void BoundRule::bind_summary(const std::string& path, const Binder& binder) {
   constexpr std::string_view kHole = "{stat}";
   const std::size_t hole = path.find(kHole);
@@ -89,6 +101,7 @@ void BoundRule::bind_stages(const Rule& rule, const Query& query, const Binder& 
       if (glob_matches(glob, binder.keys()[i])) stages_.push_back({{i, {}, binder.keys()[i]}, name.unit});
     }
   }
+  if (stages_.size() < 2) stages_.clear();
 }
 
 }  // namespace inferbudget

@@ -26,7 +26,7 @@ Survey* Survey::child(std::string_view key, std::size_t hint) {
 void Survey::add(const Record& record, std::string_view except) {
   for (std::size_t i = 0; i < record.keys().size(); ++i) {
     Survey* const field = record.keys()[i] == except ? nullptr : child(record.keys()[i], i);
-    if (field != nullptr) field->add(record.values()[i], record.decimal, 1);
+    if (field != nullptr) field->add(record[i], record.decimal, 1);
   }
 }
 

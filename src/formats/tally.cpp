@@ -89,8 +89,8 @@ void HealthCheck::examine(const Record& record, Health& health) const {
   if (!failures_.empty() || !attempts_.empty() || !failure_rate_.empty()) count_failures(record, health);
 
   health.nonfinite.clear();
-  for (const std::size_t field : scanned_) {
-    const Value& value = record.values()[field];
+  for (const std::size_t field : record.may_hold_nonfinite() ? std::span(scanned_) : std::span<const std::size_t>()) {
+    const Value value = record[field];
     if (const auto* text = std::get_if<std::string_view>(&value)) {
       if (is_nonfinite(*text)) health.nonfinite.push_back(shorten(record.keys()[field], 80));
     } else if (const Json* json = std::get_if<Json>(&value); json != nullptr && holds_nonfinite(*json)) {
@@ -124,18 +124,15 @@ void HealthCheck::count_failures(const Record& record, Health& health) const {
 void HealthCheck::tally(const Health& health, bool of_failures, const Record& record, std::size_t number,
                         bool is_document, Accumulator& into) const {
   const double bad = of_failures ? health.failures : static_cast<double>(health.nonfinite.size());
-  if (bad > 0 && !into.first_bad) {
+  if (!into.first_bad) {
     std::string text;
     if (!title_.empty()) text = " (" + shorten(label_of(first_of(title_, record), record.decimal), 120) + ")";
     if (!of_failures && !health.nonfinite[0].empty()) text += ": " + health.nonfinite[0];
     into.first_bad = Finding{number, record.line, is_document ? ", or the document around it" + text : text};
     into.attempts_before_first = into.attempts;
   }
-  into.has_field = true;
   (is_document ? into.document_total : into.total) += bad;
-  if (is_document) return;
-  into.attempts += of_failures ? health.attempts : 1;
-  if (bad == 0 || of_failures) return;
+  if (is_document || of_failures) return;
   ++into.bad_records;
   for (const std::string& field : health.nonfinite) {
     if (!field.empty()) ++into.bad_fields[field];

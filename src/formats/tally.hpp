@@ -28,7 +28,7 @@ class HealthCheck {
   HealthCheck(const Mapping& mapping, const Binder& binder, std::string_view unscanned, const Strings& label_fields);
 
   void examine(const Record& record, Health& health) const;
-  /// Adds the record to the count of `nonfinite`, or of failures.
+  /// Adds a bad record to the count of `nonfinite`, or of failures.
   void tally(const Health& health, bool of_failures, const Record& record, std::size_t number, bool is_document,
              Accumulator& into) const;
 

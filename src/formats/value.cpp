@@ -10,6 +10,7 @@
 namespace inferbudget {
 
 bool is_set(const Value& value) {
+  if (std::holds_alternative<Null>(value)) return false;
   if (const auto* text = std::get_if<std::string_view>(&value)) {
     return !text->empty() && !is_missing(trim(*text)) && number_in(value) != 0;
   }

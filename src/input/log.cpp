@@ -25,7 +25,7 @@ struct LinePattern {
       return false;
     for (std::size_t i = 0; i < named.size(); ++i) {
       const re2::StringPiece group = groups[named[i]];
-      record.value(i) = group.data() == nullptr ? Value() : std::string_view(group.data(), group.size());
+      record.set(i, group.data() == nullptr ? Value() : std::string_view(group.data(), group.size()));
     }
     return true;
   }

@@ -28,12 +28,12 @@ struct Slot {
   char* reserve(std::size_t size) {
     if (size > capacity) {
       char* const old = buffer.release();
-      auto* const grown = static_cast<char*>(std::realloc(old, 1 + size + kPiecePadding));
+      auto* const grown = static_cast<char*>(std::realloc(old, size + kPiecePadding));
       buffer.reset(grown != nullptr ? grown : old);
       if (grown == nullptr) throw std::bad_alloc();
       capacity = size;
     }
-    return buffer.get() + 1;
+    return buffer.get();
   }
 };
 

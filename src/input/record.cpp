@@ -1,6 +1,12 @@
 #include "input/record.hpp"
 
+#include <fast_float/fast_float.h>
+
 #include <atomic>
+#include <cmath>
+
+
+#include "model/error.hpp"
 
 namespace inferbudget {
 namespace {
@@ -15,6 +21,50 @@ std::size_t new_shape() {
 }
 
 }  // namespace
+
+Json JsonDecoder::parse(std::string_view text) {
+  for (const auto& [start, json] : parsed_) {
+    if (start == text.data()) return json;
+  }
+  if (parsed_.size() == parsers_.size()) parsers_.emplace_back();
+  Json json;
+  if (parsers_[parsed_.size()].parse_padded(text, json) != simdjson::SUCCESS) throw Error("a string has an escape that is not valid");
+  return parsed_.emplace_back(text.data(), json).second;
+}
+
+Value JsonDecoder::decode(std::string_view text) {
+  if (text[0] == '"' || text[0] == '{' || text[0] == '[') return value_of(parse(text));
+  const double number = parse_number(text).value_or(NAN);
+  // As everywhere in JSON that has been read, NaN and the infinities are text.
+  return std::isfinite(number) ? Value(number) : std::string_view(std::isnan(number) ? "NaN" : number > 0 ? "Infinity" : "-Infinity");
+}
+
+void Record::assign(const JsonItem& item) {
+  decoder_.reset();
+  const JsonMember& root = *item.root;
+  if (!item.repeats_shape || members_.empty() || members_[0] != root.begin()) {
+    begin();
+    if (!item.is_object()) add("value", decoder_.value(root));
+    for (const JsonMember* member = root.begin(); member != root.end(); member = member->end()) {
+      add(size_ < keys_.size() && keys_[size_] == member->key ? member->key : decoder_.key(*member), Absent{});
+      members_.push_back(member);
+    }
+    end();
+  }
+  may_hold_nonfinite_ = item.has_nonfinite;
+}
+
+double Record::plain_number(std::size_t index) const {
+  std::string_view text;
+  if (!members_.empty()) {
+    text = members_[index]->text;
+  } else if (const auto* cell = std::get_if<std::string_view>(&values_[index]); cell != nullptr && decimal == Decimal::point) {
+    text = *cell;
+  }
+  double number = NAN;
+  const char* const end = text.data() + text.size();
+  return fast_float::from_chars(text.data(), end, number).ptr == end ? number : NAN;
+}
 
 void Record::begin(Json json) {
   begin();

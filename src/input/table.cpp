@@ -146,7 +146,7 @@ class RowParser final : public PieceParser {
     } else if (following.size() < 4096 && is_total(cells_[0]) && trim(following).empty()) {
       left_out_.total = true;
     } else {
-      for (std::size_t i = 0; i < width; ++i) record_.value(i) = cells_[i];
+      for (std::size_t i = 0; i < width; ++i) record_.set(i, cells_[i]);
       record_.line = line_;
       batch_->add(record_);
     }

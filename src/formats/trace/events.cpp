@@ -2,12 +2,10 @@
 // Times are microseconds, as numbers or, from Ascend, as strings with more digits than a double holds. pid and tid may
 // be strings too; tid and cat may be missing. Events come in any order.
 #include <array>
-#include <bit>
 #include <cmath>
 
 #include "formats/trace/timeline.hpp"
-#include "formats/value.hpp"
-#include "input/json_pointer.hpp"
+#include "input/record.hpp"
 #include "model/error.hpp"
 
 namespace inferbudget {
@@ -15,87 +13,84 @@ namespace {
 
 using Role = SpanKind::Role;
 
-/// Leaves room for a sum of two in nanoseconds.
-constexpr double kLatestMicrosecond = 4e15;
-
-std::optional<std::int64_t> nanoseconds(double microseconds) {
-  if (!(std::abs(microseconds) < kLatestMicrosecond)) return std::nullopt;
-  const auto whole = static_cast<std::int64_t>(microseconds);
-  return whole * 1000 + std::llrint((microseconds - static_cast<double>(whole)) * 1000);
+std::string_view unquoted(const JsonMember* member) {
+  if (member == nullptr) return {};
+  return member->text[0] == '"' ? member->text.substr(1, member->text.size() - 2) : member->text;
 }
 
-std::optional<std::int64_t> nanoseconds(const std::optional<Json>& json) {
-  double number = 0;
-  std::string_view text;
-  if (!json) return std::nullopt;
-  if (json->get(number) == simdjson::SUCCESS) return nanoseconds(number);
-  if (json->get(text) != simdjson::SUCCESS) return std::nullopt;
-  const std::size_t point = std::min(text.find('.'), text.size());
-  const auto whole = parse_number(text.substr(0, point));
-  const auto fraction = point + 1 < text.size() ? parse_number(text.substr(point)) : 0;
-  if (!whole || !fraction || *fraction >= 1 || text[0] == '-') return nanoseconds(parse_number(text).value_or(NAN));
-  const auto start = nanoseconds(*whole);
-  return start ? std::optional(*start + std::llrint(*fraction * 1000)) : std::nullopt;
+/// Microseconds as written, in whole nanoseconds. The digits are read directly, since a double would lose the last.
+std::optional<std::int64_t> nanoseconds(const JsonMember* member) {
+  constexpr double kLatest = 4e15;  // Leaves room for a sum of two.
+  static constexpr std::array<std::int64_t, 5> kWeights{1000, 100, 10, 1, 0};
+  const std::string_view text = unquoted(member);
+  std::int64_t whole = 0;
+  std::int64_t fraction = 0;
+  std::size_t at = 0;
+  for (; at < std::min<std::size_t>(text.size(), 17) && is_digit(text[at]); ++at) whole = whole * 10 + (text[at] - '0');
+  if (at > 0 && at < text.size() && text[at] == '.') {
+    const std::size_t point = at++;
+    for (; at < text.size() && is_digit(text[at]); ++at) fraction += (text[at] - '0') * kWeights[std::min(at - point, kWeights.size()) - 1];
+  }
+  if (at > 0 && at == text.size() && whole < static_cast<std::int64_t>(kLatest)) return whole * 1000 + (fraction + 5) / 10;
+  const double number = parse_number(text).value_or(NAN);
+  return std::abs(number) < kLatest ? std::optional(std::llround(number * 1000)) : std::nullopt;
 }
 
+/// Each is null if the event lacks it.
 struct Event {
-  char phase = ' ';
-  std::string_view name;
-  std::string_view category;
-  std::optional<Json> process, thread, time, duration, args;
+  const JsonMember* phase = nullptr;
+  const JsonMember* name = nullptr;
+  const JsonMember* category = nullptr;
+  const JsonMember* process = nullptr;
+  const JsonMember* thread = nullptr;
+  const JsonMember* time = nullptr;
+  const JsonMember* duration = nullptr;
+  const JsonMember* args = nullptr;
 
-  explicit Event(simdjson::dom::object object) {
-    const auto text = [](Json json) {
-      return json.is_string() ? json.get_string().value_unsafe() : std::string_view();
-    };
-    for (const auto [key, value] : object) {
-      if (key == "ph") {
-        phase = text(value).empty() ? ' ' : text(value)[0];
-        if (phase == 's' || phase == 'f') return;  // Flow events are many, and say nothing here.
+  explicit Event(const JsonMember& object) {
+    for (const JsonMember* member = object.begin(); member != object.end(); member = member->end()) {
+      const std::string_view key = member->key;
+      if (key.size() == 2) {
+        if (key == "ph") phase = member;
+        if (key == "ts") time = member;
+      } else if (key.size() == 3) {
+        if (key == "cat") category = member;
+        if (key == "pid") process = member;
+        if (key == "tid") thread = member;
+        if (key == "dur") duration = member;
       } else if (key == "name") {
-        name = text(value);
-      } else if (key == "cat") {
-        category = text(value);
-      } else if (key == "pid") {
-        process = value;
-      } else if (key == "tid") {
-        thread = value;
-      } else if (key == "ts") {
-        time = value;
-      } else if (key == "dur") {
-        duration = value;
+        name = member;
       } else if (key == "args") {
-        args = value;
+        args = member;
       }
     }
   }
-};
 
-std::string id_of(const std::optional<Json>& id) { return id ? label_of(value_of(*id), Decimal::point) : ""; }
+  [[nodiscard]] const JsonMember* argument(std::string_view key) const { return args != nullptr ? args->find(key) : nullptr; }
+};
 
 }  // namespace
 
-class EventBatch final : public Batch<Json> {
+class EventBatch final : public Batch<JsonItem> {
  public:
   explicit EventBatch(Timeline& timeline) : timeline_(timeline) {}
 
-  void add(const Json& json) override {
-    simdjson::dom::object object;
-    if (json.get(object) != simdjson::SUCCESS) throw Error("an event of the trace is not an object");
-    const Event event(object);
+  void add(const JsonItem& item) override {
+    if (!item.is_object()) throw Error("an event of the trace is not an object");
+    const Event event(*item.root);
+    const std::string_view phase = unquoted(event.phase);
+    const std::string_view name = unquoted(event.name);
     ++events_;
-    if (event.phase == 'X') return add_span(event);
-    if (event.phase == 'B' || event.phase == 'E') return add_edge(event);
-    if (!event.args) return;
-    if (event.phase == 'M' && (event.name == "process_name" || event.name == "process_labels")) {
-      names_.push_back({id_of(event.process),
-                        {std::string(text_at(*event.args, "/name")), std::string(text_at(*event.args, "/labels"))}});
-    } else if (event.name == "[memory]") {
+    if (phase == "X") return add_span(event);
+    if (phase == "B" || phase == "E") return add_edge(event, phase == "B");
+    if (phase == "M" && (name == "process_name" || name == "process_labels")) {
+      names_.push_back({text_of(event.process), {text_of(event.argument("name")), text_of(event.argument("labels"))}});
+    } else if (name == "[memory]") {
+      const auto number = [&](std::string_view key) { return parse_number(unquoted(event.argument(key))); };
       const auto time = nanoseconds(event.time);
-      const auto bytes = number_in(value_at(*event.args, "/Total Allocated"));
-      const bool on_device = is_set(value_at(*event.args, "/Device Type"));
-      const double device = number_in(value_at(*event.args, "/Device Id")).value_or(0);
-      if (time && bytes && on_device) memory_.push_back({*time, std::isfinite(device) ? device : 0, *bytes});
+      const auto bytes = number("Total Allocated");
+      const double device = number("Device Id").value_or(0);
+      if (time && bytes && number("Device Type").value_or(0) != 0) memory_.push_back({*time, std::isfinite(device) ? device : 0, *bytes});
     }
   }
 
@@ -142,17 +137,23 @@ class EventBatch final : public Batch<Json> {
     Entry* entry;
   };
 
+  std::string text_of(const JsonMember* member) {
+    if (member == nullptr || member->text[0] != '"') return std::string(unquoted(member));
+    decoder_.reset();
+    return std::string(std::get<std::string_view>(decoder_.value(*member)));
+  }
+
   Entry& entry_for(const Event& event) {
     // A generic NCCL kernel says only in its arguments which collective it runs.
-    const bool may_be_generic = event.args && event.name.size() > 4 && event.name.substr(1, 3) == "ccl";
-    const std::string_view collective = may_be_generic ? text_at(*event.args, "/Collective name") : "";
-    double process = 0;
-    const bool is_numbered = event.process && event.process->get(process) == simdjson::SUCCESS;
-    key_.assign(std::bit_cast<std::array<char, sizeof process>>(process).data(), sizeof process);
-    if (!is_numbered) key_.append(id_of(event.process));
-    key_.append(event.category).append(collective).append(1, '\0').append(event.name);
+    const std::string_view name = unquoted(event.name);
+    const bool may_be_generic = unquoted(event.category) == "kernel" && contains(name.substr(0, 32), "ccl");
+    const JsonMember* const collective = may_be_generic ? event.argument("Collective name") : nullptr;
+    key_.assign(unquoted(event.process)).push_back('"');
+    if (event.category != nullptr) key_.append(event.category->text);
+    if (collective != nullptr) key_.append(collective->text);
+    key_.append(name);
     const auto [found, added] = kinds_.try_emplace(key_);
-    if (added) found->second.kind = timeline_.classify(id_of(event.process), event.category, event.name, collective);
+    if (added) found->second.kind = timeline_.classify(text_of(event.process), text_of(event.category), text_of(event.name), text_of(collective));
     if (!std::exchange(found->second.is_touched, true)) touched_.push_back(&*found);
     return *found;
   }
@@ -163,15 +164,15 @@ class EventBatch final : public Batch<Json> {
     const auto begin = is_summed ? 0 : nanoseconds(event.time);
     const auto length = nanoseconds(event.duration);
     if (begin && length && *length >= 0) return kind.add({*begin, *begin + *length});
-    if (!is_summed) throw Error("the span '{}' has no valid time or duration", shorten(event.name, 80));
+    if (!is_summed) throw Error("the span '{}' has no valid time or duration", shorten(unquoted(event.name), 80));
     ++untimed_;
   }
 
-  void add_edge(const Event& event) {
+  void add_edge(const Event& event, bool begins) {
     const auto time = nanoseconds(event.time);
     if (!time) throw Error("a begin or end event has no valid time");
     edges_.push_back(
-        {id_of(event.process) + " " + id_of(event.thread), *time, event.phase == 'B' ? &entry_for(event) : nullptr});
+        {text_of(event.process) + " " + text_of(event.thread), *time, begins ? &entry_for(event) : nullptr});
   }
 
   Timeline& timeline_;
@@ -180,11 +181,12 @@ class EventBatch final : public Batch<Json> {
   std::vector<Edge> edges_;
   std::vector<std::pair<std::string, Timeline::Process>> names_;
   std::vector<Timeline::Memory> memory_;
+  JsonDecoder decoder_;
   std::string key_;
   std::size_t events_ = 0;
   std::size_t untimed_ = 0;
 };
 
-std::unique_ptr<Batch<Json>> Timeline::batch() { return std::make_unique<EventBatch>(*this); }
+std::unique_ptr<Batch<JsonItem>> Timeline::batch() { return std::make_unique<EventBatch>(*this); }
 
 }  // namespace inferbudget

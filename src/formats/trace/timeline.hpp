@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "formats/trace/options.hpp"
-#include "input/json.hpp"
+#include "input/json_stream.hpp"
 #include "stats/intervals.hpp"
 
 namespace re2 {
@@ -55,7 +55,7 @@ class Timeline {
   Timeline(const Timeline&) = delete;
   Timeline& operator=(const Timeline&) = delete;
 
-  std::unique_ptr<Batch<Json>> batch();
+  std::unique_ptr<Batch<JsonItem>> batch();
   /// Pairs B and E events, once all have been added. Returns notes on the events that were left out.
   Strings finish();
 
