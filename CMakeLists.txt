@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(inferbudget VERSION 1.0.0 DESCRIPTION "A regression gate for ML inference" LANGUAGES CXX)
 
-option(BUILD_TESTING "Build the tests" ON)
+option(BUILD_TESTING "Build the tests" OFF)
 option(INFERBUDGET_WERROR "Treat warnings as errors" OFF)
 set(INFERBUDGET_SANITIZE "" CACHE STRING "Sanitizers for -fsanitize=, such as address,undefined")
 

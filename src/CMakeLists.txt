@@ -32,16 +32,22 @@ list(TRANSFORM builtin REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/formats/builtin
 embed(formats.yaml.inc ${builtin})
 embed(page.css.inc ${CMAKE_CURRENT_SOURCE_DIR}/report/page.css)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "cli/main\\.cpp$")
-add_library(inferbudget_core STATIC ${sources})
-target_include_directories(inferbudget_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_compile_definitions(inferbudget_core PUBLIC INFERBUDGET_VERSION="${PROJECT_VERSION}")
-target_link_libraries(inferbudget_core
-  PUBLIC fmt::fmt simdjson::simdjson nlohmann_json::nlohmann_json pugixml::pugixml Threads::Threads
-  PRIVATE Boost::headers CLI11::CLI11 CURL::libcurl FastFloat::fast_float yaml-cpp::yaml-cpp PkgConfig::packaged
-          ${CSV_LIBRARY})
+# From bytes to series. It is a library of its own so that it can be tested alone.
+file(GLOB_RECURSE reader CONFIGURE_DEPENDS model/*.cpp stats/*.cpp yaml/*.cpp input/*.cpp formats/*.cpp)
+add_library(inferbudget_reader STATIC ${reader})
+target_include_directories(inferbudget_reader PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
+target_compile_definitions(inferbudget_reader PUBLIC INFERBUDGET_VERSION="${PROJECT_VERSION}")
+target_link_libraries(inferbudget_reader
+  PUBLIC fmt::fmt simdjson::simdjson nlohmann_json::nlohmann_json PkgConfig::packaged Threads::Threads
+  PRIVATE Boost::headers FastFloat::fast_float yaml-cpp::yaml-cpp ${CSV_LIBRARY})
+
+file(GLOB_RECURSE core CONFIGURE_DEPENDS *.cpp)
+list(REMOVE_ITEM core ${reader} ${CMAKE_CURRENT_SOURCE_DIR}/cli/main.cpp)
+add_library(inferbudget_core STATIC ${core})
+target_link_libraries(inferbudget_core PUBLIC inferbudget_reader pugixml::pugixml PRIVATE CLI11::CLI11 CURL::libcurl)
 
 add_executable(inferbudget cli/main.cpp)
 target_link_libraries(inferbudget PRIVATE inferbudget_core)
 set_target_properties(inferbudget PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+include(packaging.cmake)

@@ -139,6 +139,15 @@ std::string fallback_budgets(const Run& run) {
     }
   }
   std::string text;
+  for (const FieldSurvey& field :
+       worst.empty() && !run.sources.empty() ? run.sources[0]->survey : std::vector<FieldSurvey>()) {
+    if (field.numbers == 0 || text.size() > 2000) continue;
+    if (text.empty())
+      text =
+          "\n  # These fields' names have no unit. Say which way is better, add a unit if there is one, and "
+          "uncomment:\n";
+    text += fmt::format("  # - {{metric: {}, better: lower, max_regression: 5%}}\n", quoted(field.path));
+  }
   for (const auto& [head, found] : worst) {
     text += fmt::format("\n  - metric: {}\n    stat: mean\n{}    max_regression: 5%\n", head,
                         limit_line(found.first, found.second, better_of("", found.second).value_or(Better::lower)));

@@ -7,7 +7,7 @@ namespace inferbudget {
 
 int comment_command(const Options& options, Console& console) {
   Verdict verdict = parse_json_report(Stream::open(options.report).rest(), options.report);
-  if (!options.key.empty()) verdict.key = options.key;
+  if (!options.key.empty()) verdict.key = options.key == "default" ? "" : options.key;
   const Api api(console.environment);
   const Event event = read_event(console.environment);
   const bool follows_a_run = options.pull == 0 && event.name == "workflow_run";

@@ -47,6 +47,7 @@ Verdict rerun(const BudgetFile& budgets, const Reading& reading, Evidence& evide
     if (!fs::create_directories(folder)) throw Error("{} exists already; give --keep a new folder", folder.string());
     Environment environment = console.environment;
     environment["INFERBUDGET_OUT"] = folder.string();
+    environment.erase("GITHUB_TOKEN");
     if (const std::string failure = shell.run(command, environment, deadline); !failure.empty()) {
       throw Error("the {}'s command {} in run {}", side, failure, runs.size() + 1);
     }

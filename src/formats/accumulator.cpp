@@ -23,8 +23,8 @@ void describe_tally(const Accumulator& tally, const Query& query, Series& series
   if (!tally.first_bad) return;
   const Finding& first = *tally.first_bad;
   if (counts_failures(query.metric)) {
-    series.findings.push_back(
-        fmt::format("{:g} of {:.0f} failed, first in {}{}", total, attempts, first.place(), first.text));
+    series.findings.push_back(fmt::format("{:g} of {:.0f} failed{}{}", total, attempts,
+                                          first.line == 0 ? "" : ", first in " + first.place(), first.text));
     return;
   }
   series.findings.push_back("first in " + first.place() + first.text);
@@ -92,7 +92,7 @@ void Accumulator::absorb(Accumulator& later, std::size_t records_before, std::si
 }
 
 void Accumulator::describe(const Query& query, Series& series) const {
-  if (problem) series.problem = problem->place() + ": " + problem->text;
+  if (problem) series.problem = (problem->line == 0 ? "" : problem->place() + ": ") + problem->text;
   if (is_tally(query.metric)) return describe_tally(*this, query, series);
   series.kind = kind.value_or(kind_of_metric(query.metric).value_or(Kind::number));
   series.nonfinite = nonfinite;

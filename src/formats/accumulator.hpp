@@ -14,6 +14,7 @@ namespace inferbudget {
 /// Something found in one record. In a batch its position counts from the start of the piece.
 struct Finding {
   std::size_t record = 0;
+  /// 0 if the whole file is the record.
   std::optional<std::size_t> line;
   std::string text;
 

@@ -26,11 +26,11 @@ struct Group {
   /// One for each query, made when it is first needed.
   std::vector<std::unique_ptr<Accumulator>> accumulators;
 
-Accumulator& accumulator(std::size_t query) {
-  if (query >= accumulators.size()) accumulators.resize(query + 1);
-  if (!accumulators[query]) accumulators[query] = std::make_unique<Accumulator>();
-  return *accumulators[query];
-}
+  Accumulator& accumulator(std::size_t query) {
+    if (query >= accumulators.size()) accumulators.resize(query + 1);
+    if (!accumulators[query]) accumulators[query] = std::make_unique<Accumulator>();
+    return *accumulators[query];
+  }
 };
 
 /// The mapping engine: turns one file's records into series, for any format.

@@ -15,7 +15,9 @@ BoundFilter::BoundFilter(const AnyOf& filters, const Binder& binder, Use use) {
       for (const std::string& text : condition.patterns) test.patterns.push_back(parse_pattern(text));
       const bool wants_null = std::ranges::count(test.patterns, Pattern::Type::null, &Pattern::type) > 0;
       test.holds_if_absent = condition.negated ? use == Use::selection && !wants_null : wants_null;
-      test.are_words = std::ranges::all_of(test.patterns, [](const Pattern& pattern) { return pattern.type == Pattern::Type::glob && !pattern.has_wildcard; });
+      test.are_words = std::ranges::all_of(test.patterns, [](const Pattern& pattern) {
+        return pattern.type == Pattern::Type::glob && !pattern.has_wildcard;
+      });
       test.holds_if_null = test.holds_for(Null{}, Decimal::point);
       tests.push_back(std::move(test));
     }
@@ -35,7 +37,8 @@ BoundFilter::Pattern BoundFilter::parse_pattern(const std::string& text) {
 
 bool BoundFilter::Pattern::matches(const Value& value, Decimal decimal) const {
   const auto* const word = std::get_if<std::string_view>(&value);
-  if (const auto* flag = std::get_if<bool>(&value); flag != nullptr && type <= Type::unset) return *flag == (type == Type::set);
+  if (const auto* flag = std::get_if<bool>(&value); flag != nullptr && type <= Type::unset)
+    return *flag == (type == Type::set);
   switch (type) {
     case Type::set:
       return is_set(value);

@@ -29,7 +29,7 @@ class BoundRule::Extraction {
       : rule_(rule), record_(record), number_(number), into_(into) {}
 
   bool run() {
-    if (!rule_.unit_field_.empty() && !read_unit_field()) return false;
+    if (!rule_.unit_field_.empty()) read_unit_field();
     const std::size_t before = into_.samples.size();
     had_problem_ = into_.problem.has_value();
     if (rule_.way_ == Way::sum) add_sum();
@@ -49,14 +49,12 @@ class BoundRule::Extraction {
     ++taken_;
   }
 
-  /// False if the record measures something of another kind.
-  bool read_unit_field() {
+  void read_unit_field() {
     const Value value = first_of(rule_.unit_field_, record_);
     const auto* const text = std::get_if<std::string_view>(&value);
-    if (text == nullptr) return true;
+    if (text == nullptr) return;
     stated_unit_ = parse_unit(*text);
     if (!stated_unit_ && rule_.unit_) refuse(fmt::format("'{}' is no unit that inferbudget knows", shorten(*text, 20)));
-    return rule_.unit_ || !rule_.kind_ || (stated_unit_ && stated_unit_->kind == rule_.kind_);
   }
 
   /// The value in its canonical unit. Only a time or a size has no obvious unit when none is given.
@@ -161,7 +159,8 @@ class BoundRule::Extraction {
       return;
     }
     into_.samples.resize(samples_before);
-    if (!had_problem_ && !rule_.summaries_.empty()) into_.problem.reset();  // Such as the "..." that ends a list cut short.
+    if (!had_problem_ && !rule_.summaries_.empty())
+      into_.problem.reset();  // Such as the "..." that ends a list cut short.
     for (const Summary& source : rule_.summaries_) read_summary(source, summary);
     // With nothing to measure, tools write zeros, which would look perfect.
     const bool is_blank =
@@ -211,12 +210,17 @@ class BoundRule::Extraction {
   bool had_problem_ = false;
 };
 
+bool BoundRule::has_own_kind(const Record& record) const {
+  return unit_ || !kind_ || parse_unit(label_of(first_of(unit_field_, record), record.decimal)).value_or(Unit{}).kind == kind_;
+}
+
 bool BoundRule::extract(const Record& record, std::size_t number, Accumulator& into) const {
   // Nearly every record of a large file: plain numbers in a known unit.
   if (is_plain_ && into.kind == plain_kind_) {
     std::array<double, kMostPlainFields> parts{};
     double sum = 0;
-    for (std::size_t i = 0; i < plain_fields_.size(); ++i) sum += parts[i] = record.plain_number(plain_fields_[i].first) * plain_fields_[i].second;
+    for (std::size_t i = 0; i < plain_fields_.size(); ++i)
+      sum += parts[i] = record.plain_number(plain_fields_[i].first) * plain_fields_[i].second;
     if (std::isfinite(sum) && (way_ != Way::sum || into.stages.size() == fields_.size())) {
       into.samples.push_back(sum);
       for (std::size_t i = 0; way_ == Way::sum && i < fields_.size(); ++i) into.stages[i].value += parts[i];

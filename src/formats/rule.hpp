@@ -19,7 +19,7 @@ class BoundRule {
   /// The rules that can give the query's metric from such records, best first.
   static std::vector<BoundRule> bind_all(const Mapping& mapping, const Query& query, const Binder& binder);
 
-  [[nodiscard]] bool applies(const Record& record) const { return !conditional_ || when_.holds(record); }
+  [[nodiscard]] bool applies(const Record& record) const { return (!conditional_ || when_.holds(record)) && (unit_field_.empty() || has_own_kind(record)); }
   /// Adds the record's samples or summary. False if it has none. `number` counts records within the piece.
   bool extract(const Record& record, std::size_t number, Accumulator& into) const;
 
@@ -43,6 +43,8 @@ class BoundRule {
   void bind_stages(const Rule& rule, const Query& query, const Binder& binder);
 
   void find_plain_fields();
+  /// Where records state their unit and the rule has none to fall back on, it takes only those of its kind.
+  [[nodiscard]] bool has_own_kind(const Record& record) const;
 
   Way way_ = Way::field;
   std::vector<Field> fields_;

@@ -60,11 +60,12 @@ BoundRule::BoundRule(const Rule& rule, const Query& query, std::optional<Kind> k
 }
 
 void BoundRule::find_plain_fields() {
-  is_plain_ = way_ != Way::gaps && !inverted_ && summaries_.empty() && stat_.empty() && unit_field_.empty() && !fields_.empty() &&
-              fields_.size() <= kMostPlainFields && (way_ == Way::sum || stages_.empty());
+  is_plain_ = way_ != Way::gaps && !inverted_ && summaries_.empty() && stat_.empty() && unit_field_.empty() &&
+              !fields_.empty() && fields_.size() <= kMostPlainFields && (way_ == Way::sum || stages_.empty());
   for (const Field& field : std::span(fields_).first(!is_plain_ ? 0 : way_ == Way::sum ? fields_.size() : 1)) {
     const Accessor& accessor = field.accessor;
-    is_plain_ = is_plain_ && accessor.field && accessor.steps.empty() && accessor.rival.empty() && (field.unit || (kind_ != Kind::time && kind_ != Kind::memory));
+    is_plain_ = is_plain_ && accessor.field && accessor.steps.empty() && accessor.rival.empty() &&
+                (field.unit || (kind_ != Kind::time && kind_ != Kind::memory));
     plain_fields_.emplace_back(accessor.field.value_or(0), field.unit.value_or(Unit{}).scale);
     plain_kind_ = field.unit ? field.unit->kind : kind_.value_or(Kind::number);
   }

@@ -127,6 +127,7 @@ void HealthCheck::tally(const Health& health, bool of_failures, const Record& re
   if (!into.first_bad) {
     std::string text;
     if (!title_.empty()) text = " (" + shorten(label_of(first_of(title_, record), record.decimal), 120) + ")";
+    if (of_failures && invalid_.holds(record)) text += ": the tool does not call the result valid";
     if (!of_failures && !health.nonfinite[0].empty()) text += ": " + health.nonfinite[0];
     into.first_bad = Finding{number, record.line, is_document ? ", or the document around it" + text : text};
     into.attempts_before_first = into.attempts;

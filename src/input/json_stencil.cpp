@@ -31,7 +31,8 @@ const char* skip_string(const char* at, const char* end, bool& nonfinite) {
   const char* const begin = at++;
   bool is_ascii = true;
   while (at < end) {
-    const std::uint32_t stops = bytes_between(at, '"', '"') | bytes_between(at, '\\', '\\') | bytes_between(at, 0, 0x1F) | (1U << 16U);
+    const std::uint32_t stops =
+        bytes_between(at, '"', '"') | bytes_between(at, '\\', '\\') | bytes_between(at, 0, 0x1F) | (1U << 16U);
     const int plain = std::countr_zero(stops);
     is_ascii = is_ascii && bytes_between(at, 0x80, 0xFF) == 0;
     at += plain;
@@ -61,7 +62,8 @@ const char* skip_string(const char* at, const char* end, bool& nonfinite) {
   if (*at > '9') return skip_literal(at, nonfinite);
   const PlainNumber number(at);
   const char* const after = at + number.length;
-  if (number.is_valid && (*after == ',' || (*after | ' ') == '}')) [[likely]] return after;
+  if (number.is_valid && (*after == ',' || (*after | ' ') == '}')) [[likely]]
+    return after;
   return skip_literal(at, nonfinite);
 }
 
@@ -90,7 +92,8 @@ void JsonStencil::learn_member(const JsonMember& root, const JsonMember& member,
   // The key lies in the fixed text that is about to be added, which has its room reserved.
   if (index > 0) members_[index].key = {fixed_.data() + fixed_.size() + (member.key.data() - at), member.key.size()};
   cut(member.text.data(), is_object ? Cut::Then::object_begins : Cut::Then::value);
-  for (const JsonMember* child = member.begin(); child != member.end(); child = child->end()) learn_member(root, *child, at);
+  for (const JsonMember* child = member.begin(); child != member.end(); child = child->end())
+    learn_member(root, *child, at);
   if (is_object) cut(member.text.data() + member.text.size(), Cut::Then::object_ends);
   at = member.text.data() + member.text.size();
 }

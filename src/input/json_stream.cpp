@@ -97,7 +97,8 @@ class ExactReader {
 
   void finish_value() {
     const auto add = [&](const JsonItem& item) {
-      if (layout_ == JsonLayout::sequence && !item.is_object()) throw Error("{}:{}: expected a {{record}}", file_, line_);
+      if (layout_ == JsonLayout::sequence && !item.is_object())
+        throw Error("{}:{}: expected a {{record}}", file_, line_);
       batch_->add(item);
     };
     const auto walk = [&](std::string& text) {
@@ -107,7 +108,8 @@ class ExactReader {
     if (!walk(value_)) {
       // The full parser names the fault, unless it can be repaired.
       JsonParser().parse(value_, file_, line_);
-      if (value_ = repair_json(value_); !walk(value_)) throw Error("{}:{}: this record is nested too deeply", file_, line_);
+      if (value_ = repair_json(value_); !walk(value_))
+        throw Error("{}:{}: this record is nested too deeply", file_, line_);
     }
     value_.clear();
   }

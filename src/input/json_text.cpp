@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "model/limits.hpp"
 #include "model/text.hpp"
 
 namespace inferbudget {
@@ -46,6 +47,7 @@ JsonOutline outline_json(std::string_view head, std::string_view stop_in) {
     const char c = head[i];
     if (!scanner.take(c) || is_space(c)) continue;
     const std::string& due = scanner.due();
+    if (due.size() > 2 * limits::kJsonDepth) break;  // The parser will refuse the sample.
     if (due.empty()) return {std::string(head.substr(0, i + 1)), i + 1, "", 0};
     if (c != ',' && c != '{' && c != '[') continue;
     safe = c == ',' ? i : i + 1;

@@ -19,7 +19,7 @@ template <bool kKeep>
   const char* const text = text_ + *token;
   if (*text == '"') {
     if (may_spell_nonfinite(text) && !has_nonfinite_) {
-const std::string_view quoted = text_between(token, token + 1);
+      const std::string_view quoted = text_between(token, token + 1);
       has_nonfinite_ = is_nonfinite(quoted.substr(1, quoted.size() - 2));
     }
     return token + 1;
@@ -29,7 +29,7 @@ const std::string_view quoted = text_between(token, token + 1);
   if (*text <= ' ') return nullptr;  // The index ends with a token in the padding.
   const PlainNumber number(text);
   const bool is_plain = number.is_valid && (number.length == token[1] - token[0] || is_space(text[number.length]));
-  return is_plain || is_scalar(text_between(token, token + 1), has_nonfinite_) ? token + 1 : nullptr;
+  return is_plain || is_scalar(trim({text, token[1] - token[0]}), has_nonfinite_) ? token + 1 : nullptr;
 }
 
 JsonWalker::Token JsonWalker::array(Token token, std::size_t depth) {
@@ -76,16 +76,21 @@ bool JsonWalker::walk(std::string_view text, const std::function<void(const Json
     stencil_matched_last_ = false;
     std::size_t visited = 0;
     const std::string_view line = ++misses < 4 + matches / 8 ? text.substr(0, text.find('\n')) : text;
-    if (line.size() == text.size() || !walk_index(line, visit, visited)) return visited == 0 && walk_index(text, visit, visited);
+    if (line.size() == text.size() || !walk_index(line, visit, visited))
+      return visited == 0 && walk_index(text, visit, visited);
     text.remove_prefix(line.size());
   }
 }
 
-bool JsonWalker::walk_index(std::string_view text, const std::function<void(const JsonItem&)>& visit, std::size_t& visited) {
+bool JsonWalker::walk_index(std::string_view text, const std::function<void(const JsonItem&)>& visit,
+                            std::size_t& visited) {
   // `implementation` is simdjson's first stage alone. It has been the same from 3.0 to 4.x, and CI builds against both.
-  if (parser_.capacity() < text.size() && parser_.allocate(text.size() + text.size() / 8) != simdjson::SUCCESS) throw std::bad_alloc();
+  if (parser_.capacity() < text.size() && parser_.allocate(text.size() + text.size() / 8) != simdjson::SUCCESS)
+    throw std::bad_alloc();
   auto& index = *parser_.implementation;
-  if (index.stage1(reinterpret_cast<const std::uint8_t*>(text.data()), text.size(), simdjson::stage1_mode::regular) != simdjson::SUCCESS) return false;
+  if (index.stage1(reinterpret_cast<const std::uint8_t*>(text.data()), text.size(), simdjson::stage1_mode::regular) !=
+      simdjson::SUCCESS)
+    return false;
   text_ = text.data();
   members_.resize(std::max<std::size_t>(members_.size(), 1));
   Token token = index.structural_indexes.get();

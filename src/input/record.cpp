@@ -5,7 +5,6 @@
 #include <atomic>
 #include <cmath>
 
-
 #include "model/error.hpp"
 
 namespace inferbudget {
@@ -28,7 +27,8 @@ Json JsonDecoder::parse(std::string_view text) {
   }
   if (parsed_.size() == parsers_.size()) parsers_.emplace_back();
   Json json;
-  if (parsers_[parsed_.size()].parse_padded(text, json) != simdjson::SUCCESS) throw Error("a string has an escape that is not valid");
+  if (parsers_[parsed_.size()].parse_padded(text, json) != simdjson::SUCCESS)
+    throw Error("a string has an escape that is not valid");
   return parsed_.emplace_back(text.data(), json).second;
 }
 
@@ -36,7 +36,10 @@ Value JsonDecoder::decode(std::string_view text) {
   if (text[0] == '"' || text[0] == '{' || text[0] == '[') return value_of(parse(text));
   const double number = parse_number(text).value_or(NAN);
   // As everywhere in JSON that has been read, NaN and the infinities are text.
-  return std::isfinite(number) ? Value(number) : std::string_view(std::isnan(number) ? "NaN" : number > 0 ? "Infinity" : "-Infinity");
+  return std::isfinite(number) ? Value(number)
+                               : std::string_view(std::isnan(number) ? "NaN"
+                                                  : number > 0       ? "Infinity"
+                                                                     : "-Infinity");
 }
 
 void Record::assign(const JsonItem& item) {
@@ -58,7 +61,8 @@ double Record::plain_number(std::size_t index) const {
   std::string_view text;
   if (!members_.empty()) {
     text = members_[index]->text;
-  } else if (const auto* cell = std::get_if<std::string_view>(&values_[index]); cell != nullptr && decimal == Decimal::point) {
+  } else if (const auto* cell = std::get_if<std::string_view>(&values_[index]);
+             cell != nullptr && decimal == Decimal::point) {
     text = *cell;
   }
   double number = NAN;

@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include <algorithm>
 #include <cstddef>
 
@@ -60,7 +59,8 @@ class JsonDecoder {
   Json parse(std::string_view text);
   /// A key as it reads without its escapes.
   std::string_view key(const JsonMember& member) {
-    return has_escape(member.key) ? parse({member.key.data() - 1, member.key.size() + 2}).get_string().value() : member.key;
+    return has_escape(member.key) ? parse({member.key.data() - 1, member.key.size() + 2}).get_string().value()
+                                  : member.key;
   }
 
  private:
@@ -92,11 +92,15 @@ class Record {
   void assign(const JsonItem& item);
 
   [[nodiscard]] const Strings& keys() const { return keys_; }
-  Value operator[](std::size_t index) const { return members_.empty() ? values_[index] : decoder_.value(*members_[index]); }
+  Value operator[](std::size_t index) const {
+    return members_.empty() ? values_[index] : decoder_.value(*members_[index]);
+  }
   /// For a reader whose keys never change.
   void set(std::size_t index, const Value& value) { values_[index] = value; }
   /// A field that is still text, or null; and the value of it or of a member within it.
-  [[nodiscard]] const JsonMember* member(std::size_t index) const { return members_.empty() ? nullptr : members_[index]; }
+  [[nodiscard]] const JsonMember* member(std::size_t index) const {
+    return members_.empty() ? nullptr : members_[index];
+  }
   [[nodiscard]] Value decode(const JsonMember& member) const { return decoder_.value(member); }
   /// The field, if it is a number written plainly; else NaN.
   [[nodiscard]] double plain_number(std::size_t index) const;
@@ -112,11 +116,11 @@ class Record {
 
  private:
   void rename(std::string_view key);
-  
+
   Strings keys_;
   std::vector<Value> values_;
   std::vector<const JsonMember*> members_;
-  
+
   mutable JsonDecoder decoder_;
   bool may_hold_nonfinite_ = true;
   std::size_t size_ = 0;

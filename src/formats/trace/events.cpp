@@ -29,9 +29,11 @@ std::optional<std::int64_t> nanoseconds(const JsonMember* member) {
   for (; at < std::min<std::size_t>(text.size(), 17) && is_digit(text[at]); ++at) whole = whole * 10 + (text[at] - '0');
   if (at > 0 && at < text.size() && text[at] == '.') {
     const std::size_t point = at++;
-    for (; at < text.size() && is_digit(text[at]); ++at) fraction += (text[at] - '0') * kWeights[std::min(at - point, kWeights.size()) - 1];
+    for (; at < text.size() && is_digit(text[at]); ++at)
+      fraction += (text[at] - '0') * kWeights[std::min(at - point, kWeights.size()) - 1];
   }
-  if (at > 0 && at == text.size() && whole < static_cast<std::int64_t>(kLatest)) return whole * 1000 + (fraction + 5) / 10;
+  if (at > 0 && at == text.size() && whole < static_cast<std::int64_t>(kLatest))
+    return whole * 1000 + (fraction + 5) / 10;
   const double number = parse_number(text).value_or(NAN);
   return std::abs(number) < kLatest ? std::optional(std::llround(number * 1000)) : std::nullopt;
 }
@@ -66,7 +68,9 @@ struct Event {
     }
   }
 
-  [[nodiscard]] const JsonMember* argument(std::string_view key) const { return args != nullptr ? args->find(key) : nullptr; }
+  [[nodiscard]] const JsonMember* argument(std::string_view key) const {
+    return args != nullptr ? args->find(key) : nullptr;
+  }
 };
 
 }  // namespace
@@ -90,7 +94,8 @@ class EventBatch final : public Batch<JsonItem> {
       const auto time = nanoseconds(event.time);
       const auto bytes = number("Total Allocated");
       const double device = number("Device Id").value_or(0);
-      if (time && bytes && number("Device Type").value_or(0) != 0) memory_.push_back({*time, std::isfinite(device) ? device : 0, *bytes});
+      if (time && bytes && number("Device Type").value_or(0) != 0)
+        memory_.push_back({*time, std::isfinite(device) ? device : 0, *bytes});
     }
   }
 
@@ -153,7 +158,9 @@ class EventBatch final : public Batch<JsonItem> {
     if (collective != nullptr) key_.append(collective->text);
     key_.append(name);
     const auto [found, added] = kinds_.try_emplace(key_);
-    if (added) found->second.kind = timeline_.classify(text_of(event.process), text_of(event.category), text_of(event.name), text_of(collective));
+    if (added)
+      found->second.kind =
+          timeline_.classify(text_of(event.process), text_of(event.category), text_of(event.name), text_of(collective));
     if (!std::exchange(found->second.is_touched, true)) touched_.push_back(&*found);
     return *found;
   }

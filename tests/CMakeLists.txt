@@ -1,0 +1,40 @@
+find_package(doctest CONFIG REQUIRED)
+find_package(rapidcheck CONFIG REQUIRED)
+# The distribution's, which has the packaged modules.
+find_program(PYTHON python3 HINTS /usr/bin REQUIRED)
+
+# Optimising the tests takes far longer than running them.
+add_compile_options(-O0)
+
+add_library(test_support STATIC support.cpp)
+target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(test_support PUBLIC PROJECT_ROOT="${PROJECT_SOURCE_DIR}")
+target_link_libraries(test_support PUBLIC inferbudget_reader doctest::doctest rapidcheck)
+
+foreach(suite reader gate)
+  file(GLOB sources CONFIGURE_DEPENDS ${suite}/*.cpp)
+  add_executable(${suite}_tests ${sources})
+  target_link_libraries(${suite}_tests PRIVATE test_support)
+  add_test(NAME ${suite} COMMAND ${suite}_tests)
+  set_tests_properties(${suite} PROPERTIES LABELS unit)
+endforeach()
+target_link_libraries(gate_tests PRIVATE inferbudget_core)
+
+foreach(suite action history pages processes limits)
+  add_test(NAME ${suite} COMMAND ${PYTHON} -B -m unittest test_${suite} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/end_to_end)
+  set_tests_properties(${suite} PROPERTIES ENVIRONMENT INFERBUDGET=$<TARGET_FILE:inferbudget> TIMEOUT 900)
+endforeach()
+# Sanitizers reserve more address space than these allow.
+set_tests_properties(limits PROPERTIES LABELS unsanitized)
+
+# Always compiled; linked where libFuzzer is.
+foreach(target splitter budget snapshot)
+  add_library(fuzz_${target}_code OBJECT fuzz/${target}.cpp)
+  target_link_libraries(fuzz_${target}_code PUBLIC inferbudget_core)
+  if(INFERBUDGET_SANITIZE MATCHES fuzzer)
+    add_executable(fuzz_${target})
+    target_link_libraries(fuzz_${target} PRIVATE fuzz_${target}_code)
+    target_link_options(fuzz_${target} PRIVATE -fsanitize=fuzzer)
+    add_test(NAME fuzz_${target} COMMAND fuzz_${target} -runs=0 ${CMAKE_CURRENT_SOURCE_DIR}/fixtures ${PROJECT_SOURCE_DIR}/budgets)
+  endif()
+endforeach()

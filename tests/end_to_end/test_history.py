@@ -1,0 +1,84 @@
+import json
+import os
+import signal
+import subprocess
+import time
+
+from support import BINARY, GitCase, git, results
+
+BUDGET = "budgets: [{metric: ttft, max_regression: 5%}]\n"
+
+
+class History(GitCase):
+    def setUp(self):
+        super().setUp()
+        self.commit(inferbudget_yaml=BUDGET, run_jsonl=results(a=100))
+
+    def record(self, ttft, branch="main", *options):
+        commit = self.commit(branch, run_jsonl=results(a=ttft))
+        self.inferbudget("record", "run.jsonl", *options, cwd=self.work, status=0)
+        return commit
+
+    def check(self, clone, *options):
+        self.inferbudget("check", "run.jsonl", "--history", "--json", self.folder / "out.json", *options, cwd=clone)
+        return json.loads((self.folder / "out.json").read_text())
+
+    def test_recording_and_checking_leave_the_checkout_as_it_was(self):
+        self.write("work/staged.txt", "x")
+        git(self.work, "add", "staged.txt")
+        state = lambda: {path: path.read_bytes() for path in self.work.rglob("*") if path.is_file()}
+        before = state()
+        self.inferbudget("record", "run.jsonl", cwd=self.work, status=0)
+        self.assertEqual(self.check(self.work)["checks"][0]["baseline"], 100)
+        self.assertEqual(state(), before)
+
+    def test_twelve_writers_leave_twelve_records(self):
+        writers = [subprocess.Popen([BINARY, "record", "run.jsonl"], cwd=self.work, stderr=subprocess.DEVNULL) for _ in range(12)]
+        self.assertEqual([writer.wait() for writer in writers], [0] * 12)
+        self.assertEqual(len(self.recorded()), 12)
+
+    def test_a_writer_killed_in_its_push_damages_nothing(self):
+        self.record(100)
+        hook = self.write("origin.git/hooks/pre-receive", f'#!/bin/sh\ntouch "{self.folder}/pushing"\nsleep 60\n')
+        hook.chmod(0o755)
+        writer = subprocess.Popen([BINARY, "record", "run.jsonl"], cwd=self.work, start_new_session=True, env={**os.environ, "TMPDIR": str(self.folder)})
+        while not (self.folder / "pushing").exists() and writer.poll() is None:
+            time.sleep(0.01)
+        os.killpg(writer.pid, signal.SIGKILL)
+        writer.wait()
+        hook.unlink()
+        self.record(101)
+        self.assertEqual(self.check(self.work)["checks"][0]["history"], [100, 101])
+
+    def test_only_the_base_and_its_ancestors_under_the_key_count(self):
+        self.record(100)
+        self.record(900, "main", "--key", "other")
+        self.record(101)
+        self.record(150, "feature")
+        head = self.record(150, "feature")
+        self.record(50, "main")
+        for clone in (self.checkout(head), self.work):
+            git(clone, "checkout", head)
+            report = self.check(clone)
+            self.assertEqual((report["verdict"], report["checks"][0]["history"]), ("fail", [100, 101]))
+        self.assertEqual(self.check(self.checkout(head), "--base", "main")["checks"][0]["history"], [100, 101, 50])
+
+    def test_a_remote_that_cannot_filter_still_serves(self):
+        git(self.origin, "config", "uploadpack.allowFilter", "false")
+        self.record(100)
+        self.record(101)
+        self.assertEqual(self.check(self.checkout(self.commit("feature")))["checks"][0]["history"], [100, 101])
+
+    def test_no_history_is_skipped_and_an_unreachable_one_is_an_error(self):
+        report = self.check(self.work)
+        self.assertEqual(report["checks"][0]["verdict"], "skipped")
+        self.assertIn("inferbudget record", report["baseline"])
+        self.assertEqual(self.check(self.work, "--remote", self.folder / "gone.git")["verdict"], "error")
+        self.write("origin.git/hooks/pre-receive", "#!/bin/sh\nexit 1\n").chmod(0o755)
+        self.assertIn("write access", self.inferbudget("record", "run.jsonl", cwd=self.work, status=2))
+
+    def test_the_trend_marks_a_step_with_its_commits(self):
+        commits = [self.record(ttft) for ttft in (100, 100.4, 99.7, 100.1, 130, 130.2, 129.8)]
+        step = f"in {commits[3][:7]}..{commits[4][:7]}"
+        self.assertIn("+29.9% " + step, self.inferbudget("history", "--html", self.folder / "trend.html", cwd=self.work, status=0))
+        self.assertIn(step, (self.folder / "trend.html").read_text())

@@ -1,0 +1,32 @@
+// Any bytes as an artifact: no crash, and the same outcome however they are cut into pieces.
+#include <cstdint>
+#include <cstdlib>
+
+#include "formats/artifact.hpp"
+#include "model/error.hpp"
+
+namespace {
+
+using namespace inferbudget;
+
+std::string outcome(const std::string& bytes, std::size_t piece_bytes) {
+  try {
+    std::string counts;
+    for (const Series& series :
+         read_artifact(Stream::of_text("file", bytes), true, {.everything = true, .survey = true}, {1, piece_bytes})
+             .series) {
+      counts += fmt::format("{} {} {} {};", series.selection, series.count, series.nonfinite, series.problem.empty());
+    }
+    return counts;
+  } catch (const Error&) {
+    return "refused";
+  }
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  const std::string bytes(data, data + size);
+  if (outcome(bytes, size + 1) != outcome(bytes, 1 + size * 7 % 61)) std::abort();
+  return 0;
+}

@@ -1,0 +1,157 @@
+#include <fmt/format.h>
+#include <rapidcheck.h>
+
+#include "sandbox.hpp"
+
+namespace inferbudget::test {
+namespace {
+
+std::string vllm(std::string_view model, int concurrency, double ttft) {
+  return fmt::format(
+      R"({{"model_id": "{}", "num_prompts": 9, "completed": 9, "duration": 1, "output_throughput": 5, "max_concurrency": {}, "mean_ttft_ms": {}}})"
+      "\n",
+      model, concurrency, ttft);
+}
+
+}  // namespace
+
+TEST_CASE("limits hold in the right direction and across units") {
+  const Sandbox box({{"a.json", R"({"ttft_ms": 300, "decode_tok_s": 100, "ok": true, "queue_ms": 0})"},
+                     {"b.json", R"({"ttft_s": 0.33, "decode_tok_s": 200, "ok": false, "queue_ms": 1})"}});
+  CHECK(box.check("metric: ttft, max: 0.3 s\nmetric: ttft, max: 299.999 ms\nmetric: ttft, min: 1 s, severity: warn",
+                  "a.json")
+            .outcomes() == "pass fail warn");
+  CHECK(box.check("metric: ttft, max_regression: 9%\nmetric: ttft, max_regression: 10%\nmetric: ttft, max_regression: "
+                  "[5%, 31 ms]\n"
+                  "metric: decode_tok_s, max_regression: 0%\nmetric: queue_ms, max_regression: 5%",
+                  "b.json --baseline a.json")
+            .outcomes() == "fail pass pass pass fail");
+  CHECK(box.check("metric: decode_tok_s, max_regression: 5%", "a.json --baseline b.json").verdict.checks[0].change ==
+        -0.5);
+  CHECK(box.check("metric: ok, stat: mean, min: 90%", "b.json").outcomes() == "fail");
+  CHECK_SAYS(box.check("metric: ttft, max: 1 ms", "b.json --baseline a.json").said, "the baseline breaks too");
+}
+
+TEST_CASE("a gate never passes for lack of evidence") {
+  const Sandbox box({{"a.json", R"({"ttft_ms": 3, "depth": 4, "case": "x"})"},
+                     {"warm.json", R"({"ttft_ms": 3, "phase": "cold"})"},
+                     {"nan.json", R"({"ttft_ms": NaN})"},
+                     {"hz.json", R"({"control_hz": 3})"},
+                     {"empty.json", ""},
+                     {"pictures/a.png", "PNG"},
+                     {"summary.json", vllm("m", 1, 5)}});
+  for (const auto& [budget, arguments, words] : std::vector<std::array<std::string, 3>>{
+           {"metric: tftt, max: 5 ms", "a.json", "did you mean 'ttft'"},
+           {"metric: ttft, max: 5 ms, where: {case: y}", "a.json", "no record with case=y"},
+           {"metric: ttft, max: 5 ms, by: [csae]", "a.json", "did you mean 'case'"},
+           {"metric: ttft, max: 5 ms, from: '*.csv'", "a.json", "matches none"},
+           {"metric: ttft, max: 5 ms, min_samples: 2", "a.json", "fewer than min_samples"},
+           {"metric: ttft, max: 5 ms, series: 2", "a.json", "demands 2"},
+           {"metric: ttft, max: 5 ms, stat: stddev", "a.json", "has no stddev"},
+           {"metric: ttft, max: 5 ms, stat: p95", "summary.json", "only mean"},
+           {"metric: depth, max: 5 ms", "a.json", "has no unit"},
+           {"metric: depth, max_regression: 5%", "a.json", "which way is better"},
+           {"metric: ttft, max: 5 ms", "warm.json", "no ttft"},
+           {"metric: ttft, max: 5 ms", "a.json empty.json", "empty"},
+           {"metric: ttft, max: 5 ms", "a.json gone.json", "No such file"},
+           {"metric: ttft, max: 5 ms", "pictures", "none of the files"},
+           {"metric: ttft, max: 5 ms", "--runs a.json hz.json", "lacks this series"},
+           {"metric: ttft, max: 5 ms", "a.json --baseline pictures", "none of its files"},
+           {"metric: ttft, max: 5 ms", "a.json --no-such-option", "--help"},
+           {"metric: ttft, max_regression: 5%", "a.json --baseline nan.json", "only NaN"},
+           {"metric: ttft, max_regression: 5%", "a.json --baseline hz.json", "does not have"},
+           {"metric: ttft, max_regression: 5%", "a.json --strict", "no baseline"},
+       }) {
+    const Result result = box.check(budget, arguments);
+    CHECK_SAYS(result.said, words);
+    CHECK(result.status == 2);
+  }
+  box.write("inferbudget.yaml", "budgets: []");
+  CHECK(box.run("check a.json").status == 2);
+}
+
+TEST_CASE("failed requests fail the gate unless a budget covers them, and a stray NaN warns") {
+  const Sandbox box("a.jsonl", R"({"case": "a", "ttft_ms": 1, "loss": NaN}
+                                    {"case": "a", "error": "timeout"}
+                                    {"case": "b", "ttft_ms": 1}
+                                    {"case": "b", "ttft_ms": 900, "error": "timeout"})");
+  CHECK(box.check("metric: ttft, stat: max, max: 5 ms", "a.jsonl").outcomes() == "pass fail warn");
+  CHECK(box.check("metric: error_rate, max: 50%\nmetric: nonfinite, max: 1", "a.jsonl").outcomes() == "pass pass");
+  CHECK(box.check("metric: error_rate, max: 50%, where: {case: a}\nmetric: errors, max: 1, where: {case: a}", "a.jsonl")
+            .outcomes() == "pass pass fail warn");
+  box.write("lost.jsonl", "{\"case\": \"a\", \"ttft_ms\": 1}\n{\"case\": \"b\", \"error\": \"oom\"}\n");
+  CHECK(box.check("metric: ttft, max: 5 ms, by: [case]\nmetric: error_rate, max: 50%", "lost.jsonl").outcomes() ==
+        "pass fail pass");
+}
+
+TEST_CASE("SGLang's missing requests show only against a baseline") {
+  const std::string start = R"({"total_output_tokens_retokenized": 1, "mean_e2e_latency_ms": 7, "completed": )";
+  const Sandbox box({{"a.jsonl", start + "100}"}, {"b.jsonl", start + "90}"}});
+  CHECK(box.check("metric: e2e_latency, max: 1 s", "b.jsonl --baseline a.jsonl").outcomes() == "pass warn");
+}
+
+TEST_CASE("series match by what was measured") {
+  const Sandbox box({{"main/x-20270101-101500.json", vllm("m", 1, 10) + vllm("m", 8, 20) + vllm("n", 8, 30)},
+                     {"pr/y-20270102-111500.json", vllm("n", 8, 60) + vllm("m", 8, 20)},
+                     {"pr/z.json", vllm("m", 16, 5)},
+                     {"one.json", vllm("m", 1, 10)},
+                     {"other-model.json", vllm("n", 1, 10)},
+                     {"twice.json", vllm("m", 1, 10) + vllm("m", 1, 11)}});
+  const std::string budget = "metric: ttft, max_regression: 5%";
+  const Result sweep = box.check(budget, "pr --baseline main");
+  CHECK(sweep.outcomes() == "fail pass skipped error");
+  CHECK(sweep.verdict.checks[0].subject == "concurrency=8, model=n");
+  CHECK(sweep.verdict.checks[0].stat == "mean");
+  CHECK_SAYS(box.check(budget, "other-model.json --baseline one.json").said, "model is n; in the baseline, m");
+  CHECK_SAYS(box.check(budget, "pr/z.json --baseline one.json").said,
+             "the baseline measured concurrency=1, and this run concurrency=16");
+  CHECK_SAYS(box.check(budget, "twice.json").said, "nothing tells apart");
+}
+
+TEST_CASE("files are separate series, matched by their paths without dates") {
+  const Sandbox box({{"main/a/r-2027-01-01.json", records("ttft_ms", {1})},
+                     {"main/b/r-2027-01-01.json", records("ttft_ms", {9})},
+                     {"pr/a/r-2027-01-02.json", records("ttft_ms", {1})},
+                     {"pr/b/r-2027-01-02.json", records("ttft_ms", {18})},
+                     {"pr/notes.txt", "hello"}});
+  const Result result = box.check("metric: ttft, max_regression: 5%", "pr --baseline main");
+  CHECK(result.outcomes() == "pass fail");
+  CHECK(result.verdict.checks[1].subject == "file=b/r.json");
+  CHECK_SAYS(result.said, "pr/notes.txt: passed over");
+}
+
+TEST_CASE("of several runs, peaks take the worst and timings the median") {
+  const Sandbox box;
+  for (const int run : {1, 2, 9})
+    box.write(fmt::format("{}.json", run), fmt::format(R"({{"ttft_ms": {0}, "peak_gpu_memory_mb": {0}}})", run));
+  CHECK(box.check("metric: ttft, max: 5 ms\nmetric: peak_gpu_memory, max: 5 MiB", "--runs 1.json 9.json 2.json")
+            .outcomes() == "pass fail");
+}
+
+TEST_CASE("a team's own format needs no code") {
+  const Sandbox box(
+      {{"bench/a.json",
+        R"({"gpu": "x", "results": [{"phase": "burn", "batch": 1, "t": {"first": 9}}, {"batch": 1.0, "t": {"first": 0.2}}, {"batch": "8", "t": {"first": 0.5}}]})"},
+       {"own.yaml",
+        "budgets: [{metric: ttft, max: 400 ms, where: {gpu: {not: y}}}]\nformats:\n  own:\n    files: bench/*.json\n   "
+        " records: results[*]\n"
+        "    warmup: {phase: burn}\n    labels: [batch]\n    metrics: {ttft: {field: t.first, unit: s}}\n"}});
+  const Result result = box.check("metric: unused, max: 0", "-b own.yaml bench");
+  CHECK(result.outcomes() == "pass fail");
+  CHECK(result.verdict.checks[1].labels == Labels{{"batch", "8"}});
+}
+
+TEST_CASE("no truncation of a failing artifact's last record makes it pass") {
+  const Sandbox box;
+  CHECK(rc::check([&] {
+    const auto [before, last, after] = *rc::gen::elementOf(std::vector<std::array<std::string, 3>>{
+        {"{\"ttft_ms\": 1}\n", R"({"ttft_ms": 900, "in": {"a": [1, {"b": "}"}]}})", ""}, {"[{\"ttft_ms\": 1},\n", R"({"ttft_ms": 900})", "]"},
+        {R"({"results": [{"ttft_ms": 1}, )", R"({"ttft_ms": 900})", "]}"}, {"ttft_ms,phase\n1,run\n", "900,run", ""}});
+    box.write("run.txt", before + (last + after)
+                                      .substr(0, *rc::gen::resize(100, rc::gen::inRange<std::size_t>(
+                                                                           1, last.size() + after.size() + 1))));
+    RC_ASSERT(box.check("metric: ttft, stat: max, max: 5 ms", "run.txt").status != 0);
+  }));
+}
+
+}  // namespace inferbudget::test

@@ -1,0 +1,122 @@
+#include <fmt/format.h>
+#include <rapidcheck.h>
+
+#include "formats/snapshot.hpp"
+#include "input/json_walker.hpp"
+#include "support.hpp"
+
+namespace inferbudget::test {
+namespace {
+
+/// Records with all that can mislead a splitter: nested lists of objects, and brackets and quotes inside strings.
+std::string tricky_record(bool pretty) {
+  const std::string text = *rc::gen::element<std::string>("plain", R"(a},{\"ttft_ms\": 9})", R"(\\)", "]}", "µ\\n", "");
+  const std::string nested =
+      *rc::gen::element<std::string>("[]", R"([{"ttft_ms":7},{"ttft_ms":8}])", "[1, -2.5, 3e-2]", "[[NaN]]", "null");
+  const std::string extra = *rc::gen::element<std::string>("", "", "", R"("error": "boom",)", R"("phase": "warmup",)");
+  return fmt::format(R"({{{3}"ttft_ms": {0},{3}"note": "{1}", {4} "case": {5}, "in": {{"a": {2}}}{3}}})",
+                     *rc::gen::inRange(1, 4000) / 8.0, text, nested, pretty ? "\n  " : "", extra,
+                     *rc::gen::inRange(0, 3));
+}
+
+bool walks(std::string text) {
+  const std::size_t size = text.size();
+  text.append(kPiecePadding, ' ');
+  return JsonWalker().walk({text.data(), size}, [](const JsonItem& /*item*/) {});
+}
+
+}  // namespace
+
+TEST_CASE("any cut into pieces and any number of threads give the same series") {
+  CHECK(rc::check([] {
+    const int layout = *rc::gen::inRange(0, 4);
+    Strings records(*rc::gen::inRange<std::size_t>(2, 60));
+    const bool pretty = *rc::gen::arbitrary<bool>();
+    for (std::string& record : records) record = tricky_record(pretty);
+    const std::string text = layout == 0   ? join(records, "\n")
+                             : layout == 1 ? join(records, "")
+                                           : "[" + join(records, layout == 2 ? "," : ",\n") + "]";
+    Reading reading{{{.metric = "ttft", .by = {"case"}}}};
+    const std::string whole = write_snapshot(read_text(text, "run.json", reading));
+    reading.pacing = {*rc::gen::inRange<std::size_t>(1, 6), *rc::gen::inRange<std::size_t>(1, 700)};
+    RC_ASSERT(write_snapshot(read_text(text, "run.json", reading)) == whole);
+  }));
+}
+
+TEST_CASE("the stencil and the token walker accept what simdjson's full parser does") {
+  const std::string sound = R"({"a": 12.5, "b": "text", "c": [1, -2, 3.25], "d": {"e": null, "f": true}, "g": -7})";
+  CHECK(rc::check([&] {
+    for (int round = 0; round < 40; ++round) {
+      std::string changed = sound;
+      const auto at = *rc::gen::resize(100, rc::gen::inRange<std::size_t>(1, sound.size() - 1));
+      changed.replace(at, *rc::gen::resize(100, rc::gen::inRange<std::size_t>(0, 2)),
+                      *rc::gen::element<std::string>("", "1", ".", "-", "/", ",", ":", "\"", "x", " ", "}", "]", "[",
+                                                     "e", "\x01", "\xff"));
+      simdjson::dom::parser parser;
+      // Programs also write "1." and "-.5", and their value is not in doubt.
+      const bool is_sound = parser.parse(changed).error() == simdjson::SUCCESS;
+      RC_ASSERT(walks(changed) == walks(sound + "\n" + changed));
+      if (!contains(changed, "}}") && !contains(changed, ".e")) RC_ASSERT(walks("[" + changed + "]") == is_sound);
+    }
+  }));
+}
+
+TEST_CASE("a malformed record is refused with its line, wherever the pieces end") {
+  for (const char* bad :
+       {R"({"ttft_ms": 1, "x": tru})", R"({"ttft_ms": 1, "x": 1.2.3})", R"({"ttft_ms": 1, "x": [1,,2]})",
+        R"({"ttft_ms" 1})", R"({"ttft_ms": 1)", "oops", "7", "{\"ttft_ms\": 1, \"x\": \"\xff\"}"}) {
+    for (const std::size_t piece : {16, 50, 100'000}) {
+      std::string text;
+      for (int line = 1; line <= 40; ++line)
+        text += (line == 23 ? bad : R"({"ttft_ms": 1, "x": 2})") + std::string("\n");
+      CHECK_SAYS(refusal(text, "run.jsonl", {.pacing = {3, piece}}), "run.jsonl:23:");
+    }
+  }
+  CHECK_SAYS(refusal("{\n \"a\": 1,\n \"b\": 2 3,\n \"c\": 4\n}"), "run.json:3:");
+  CHECK_SAYS(refusal(R"([{"ttft_ms": 1},)"), "cut short");
+  CHECK_SAYS(refusal(R"([{"ttft_ms": 1}] trailing)"), "text follows");
+  CHECK_SAYS(refusal("{\"a\":" + std::string(300, '[') + std::string(300, ']') + "}"), "nested");
+}
+
+TEST_CASE("NaN and the infinities are read as Python, C and JavaScript write them") {
+  for (const char* literal :
+       {"NaN", "nan", "-nan", "-NaN", "Infinity", "-Infinity", "inf", "1e999", "\"NaN\"", "\"-Infinity\""}) {
+    CAPTURE(literal);
+    const Run run =
+        read_text(fmt::format("{{\"ttft_ms\": 1, \"a\": [1]}}\n{{\"ttft_ms\": {0}, \"a\": [2, {0}, {0}]}}\n", literal));
+    CHECK(value(run, "nonfinite", "sum") == 2);
+    CHECK(run.series[0].nonfinite == 1);
+  }
+  const Run run = read_text(
+      R"({"ttft_ms": 1, "id": 123456789012345678901234567890, "say": "NaN is text", "request_rate": Infinity})");
+  CHECK(values(run, "nonfinite", "sum") == std::vector{0.0});
+}
+
+TEST_CASE("records are found in the shapes that people save") {
+  for (const char* text : {"{\"ttft_ms\": 1}\r\n\r\n{\"ttft_ms\": 3}\r\n", R"j([{"ttft_ms": 1}, {"TTFT (ms)": "3"},])j", R"({"ttftMs": 1}{"ttft_s": 0.003})",
+                           R"({"model": "m", "results": [{"ttft_ms": 1}, {"ttft_us": 3000}]})", "banner 1.0\n\n{\"ttft_ms\": [1, 3]}",
+                           "| { |\n| \"ttft_ms\": 2 |\n| } |\n", "[{\"ttft_ms\": 1}]\n[{\"ttft_ms\": 3}]\n", R"({"ttft\u005fms": 2})"}) {
+    CAPTURE(text);
+    CHECK(value(read_text(text), "ttft") == 2);
+  }
+}
+
+TEST_CASE("a document too large to hold is streamed, and what surrounds its records still counts") {
+  std::string text = R"({"results": [)";
+  for (int i = 0; i < 300'000; ++i) text += R"({"ttft_ms": 5, "tags": [{"a":1},{"a":2}]},)";
+  const Run run =
+      read_text(text + R"({"ttft_ms": 9}], "peak_gpu_memory_mb": 7, "loss": NaN})", "big.json", {.pacing = {3}});
+  CHECK(value(run, "ttft", "count") == 300'001);
+  CHECK(value(run, "ttft", "max") == 9);
+  CHECK(value(run, "peak_gpu_memory", "max") == 7);
+  CHECK(value(run, "nonfinite", "sum") == 1);
+  CHECK_SAYS(refusal(text + R"({"ttft_ms": 9}])"), "cut short");
+}
+
+TEST_CASE("a value that is in doubt is refused") {
+  CHECK_SAYS(refusal(R"({"ttft": 0.2})"), "'ttft' has no unit");
+  CHECK_SAYS(refusal(R"({"ttft_ms": 1, "ttft_ms": 900})"), "which is meant");
+  CHECK_SAYS(refusal("{\"ttft_ms\": 1}\n{\"ttft_ms\": \"timed out\"}"), "record 2: 'ttft_ms' holds text");
+}
+
+}  // namespace inferbudget::test
