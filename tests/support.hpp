@@ -25,8 +25,8 @@ std::string project_file(const std::string& path);
 }  // namespace inferbudget::test
 
 /// Shows the whole text if it lacks the part.
-#define CHECK_SAYS(text, part) \
-  do { \
-    const std::string whole_text = text; \
+#define CHECK_SAYS(text, part)                                          \
+  do {                                                                  \
+    const std::string whole_text = text;                                \
     CHECK_MESSAGE(inferbudget::contains(whole_text, part), whole_text); \
   } while (false)

@@ -52,6 +52,10 @@ void Accumulator::add_stage(std::size_t position, const std::string& name, doubl
 }
 
 void Accumulator::absorb(Accumulator& later, std::size_t records_before, std::size_t first_line) {
+  if (samples.empty() && later.samples.size() > 100'000) samples.swap(later.samples);
+  samples.insert(samples.end(), later.samples.begin(), later.samples.end());
+  later.samples.clear();
+  if (later.has_only_samples) return;
   const auto adopt = [&](std::optional<Finding>& mine, const std::optional<Finding>& theirs) {
     if (mine || !theirs) return;
     mine = Finding{theirs->record + records_before,
@@ -66,8 +70,6 @@ void Accumulator::absorb(Accumulator& later, std::size_t records_before, std::si
     adopt(problem, Finding{1, {}, "a second summary has the same labels"});
   }
   kind = kind ? kind : later.kind;
-  if (samples.empty() && later.samples.size() > 100'000) samples.swap(later.samples);
-  samples.insert(samples.end(), later.samples.begin(), later.samples.end());
   summary.merge(later.summary);
   summarised = std::max(summarised, later.summarised);
   for (std::size_t i = 0; i < later.stages.size(); ++i) add_stage(i, later.stages[i].name, later.stages[i].value);
@@ -87,7 +89,7 @@ void Accumulator::absorb(Accumulator& later, std::size_t records_before, std::si
 
   // What saves the next piece work is kept: the memory, the kind and the names of the stages.
   later = {.samples = std::move(later.samples), .kind = later.kind, .stages = std::move(later.stages)};
-  later.samples.clear();
+  later.has_only_samples = later.stages.empty();
   for (Part& stage : later.stages) stage.value = 0;
 }
 

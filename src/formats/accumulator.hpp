@@ -26,8 +26,10 @@ struct Finding {
 struct Accumulator {
   /// The finite ones, in the order of the file.
   std::vector<double> samples;
-  std::size_t nonfinite = 0;
   std::optional<Kind> kind;
+  /// Nothing else has changed since the last `absorb`, which can then be quick.
+  bool has_only_samples = false;
+  std::size_t nonfinite = 0;
   /// What the artifact says of samples that it does not hold, and how many they were.
   std::map<Stat, double> summary;
   std::size_t summarised = 0;

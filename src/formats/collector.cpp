@@ -20,7 +20,11 @@ Labels fit_for_reports(Labels labels) {
 }  // namespace
 
 Collector::Collector(const Mapping& mapping, std::vector<Query> queries, std::string file, bool survey)
-    : mapping_(mapping), queries_(std::move(queries)), file_(std::move(file)), surveys_(survey) {}
+    : mapping_(mapping),
+      queries_(std::move(queries)),
+      groupings_(groupings_of(queries_)),
+      file_(std::move(file)),
+      surveys_(survey) {}
 
 Group& Collector::group_like(const Group& seen) {
   std::string key = fmt::format("{} {} {}", seen.grouping, seen.is_document, mapping_.separate ? groups_.size() : 0);
@@ -31,8 +35,17 @@ Group& Collector::group_like(const Group& seen) {
     throw Error("{}: more than {} series; is one of the labels ({}) different in every record?", file_, limits::kSeries,
                 shorten(describe(fit_for_reports(seen.labels)), 80));
   }
-  group = &groups_.emplace_back(Group{seen.grouping, seen.is_document, seen.labels, {}, seen.extras, {}});
+  group = &groups_.emplace_back(
+      Group{.grouping = seen.grouping, .is_document = seen.is_document, .labels = seen.labels, .extras = seen.extras});
   return *group;
+}
+
+void Collector::count_routine_records(Group& group) const {
+  for (std::size_t i = 0; i < queries_.size() && group.routine_records > 0; ++i) {
+    if (groupings_[i] == group.grouping && is_whole_tally(queries_[i]))
+      group.accumulator(i).attempts += group.routine_records;
+  }
+  group.routine_records = 0;
 }
 
 void Collector::note_left_out(Source& source) const {
@@ -47,6 +60,7 @@ std::vector<Series> Collector::finish(const std::shared_ptr<Source>& source, std
   source->fields.assign(fields_.begin(), fields_.end());
   source->survey = survey_.fields();
   note_left_out(*source);
+  for (Group& group : groups_) count_routine_records(group);
 
   struct Job {
     const Query* query;

@@ -17,14 +17,16 @@ namespace inferbudget {
 /// The records of a file that share their labels.
 struct Group {
   std::size_t grouping = 0;
-  /// The record is a document around other records. Its values count only where those have none.
-  bool is_document = false;
-  Labels labels;
-  /// An empty value means that the records disagree.
-  Labels context;
-  Labels extras;
   /// One for each query, made when it is first needed.
   std::vector<std::unique_ptr<Accumulator>> accumulators;
+  /// Records with no failure and no NaN that the unfiltered tallies have yet to count as attempts.
+  double routine_records = 0;
+  /// The record is a document around other records. Its values count only where those have none.
+  bool is_document = false;
+  /// An empty value means that the records disagree.
+  Labels context;
+  Labels labels;
+  Labels extras;
 
   Accumulator& accumulator(std::size_t query) {
     if (query >= accumulators.size()) accumulators.resize(query + 1);
@@ -54,10 +56,12 @@ class Collector {
   };
 
   Group& group_like(const Group& seen);
+  void count_routine_records(Group& group) const;
   void note_left_out(Source& source) const;
 
   const Mapping& mapping_;
   std::vector<Query> queries_;
+  std::vector<std::size_t> groupings_;
   std::string file_;
   bool surveys_;
   std::deque<Group> groups_;
@@ -79,15 +83,18 @@ class RecordBatch final : public Batch<Record> {
 
  private:
   struct LocalGroup {
-    Group group;
-    Group* shared = nullptr;
     bool is_touched = false;
+    /// A tally of its own has something to hand over.
+    bool has_tally = false;
+    Group* shared = nullptr;
+    Group group;
     std::string context_key;
   };
 
   void add(const Record& record, bool is_document, std::string_view records_key);
+  void add_to_query(const Plan& plan, std::size_t index, const Record& record, bool is_document);
   const Plan& plan_for(const Record& record, bool is_document, std::string_view records_key);
-  Group& group_for(const Plan& plan, std::size_t grouping, const Record& record, bool is_document);
+  LocalGroup& group_for(const Plan& plan, std::size_t grouping, const Record& record, bool is_document);
   void note_context(const Plan& plan, const Record& record, LocalGroup& local);
 
   Collector& collector_;
@@ -98,6 +105,8 @@ class RecordBatch final : public Batch<Record> {
   /// For each grouping, the last record's key and group, which the next record mostly shares.
   std::vector<std::pair<std::string, LocalGroup*>> recent_;
   std::vector<LocalGroup*> touched_;
+  /// For each grouping, the present record's group once it has been looked up.
+  std::vector<LocalGroup*> current_;
   std::string key_;
   Health health_;
   Collector::Counts counts_;

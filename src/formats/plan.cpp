@@ -46,6 +46,17 @@ Strings label_fields(const Mapping& mapping) {
 
 }  // namespace
 
+std::vector<std::size_t> groupings_of(const std::vector<Query>& queries) {
+  std::map<Strings, std::size_t> distinct;
+  std::vector<std::size_t> groupings;
+  for (const Query& query : queries) groupings.push_back(distinct.try_emplace(query.by, distinct.size()).first->second);
+  return groupings;
+}
+
+bool is_whole_tally(const Query& query) {
+  return is_tally(query.metric) && query.scope.where.empty() && query.unless.empty();
+}
+
 Plan::Plan(const Mapping& mapping, const std::vector<Query>& all_queries, const Record& record,
            std::string_view unscanned)
     : Plan(mapping, all_queries, Binder(record.keys(), record.document.has_value()), unscanned) {}
@@ -56,12 +67,11 @@ Plan::Plan(const Mapping& mapping, const std::vector<Query>& all_queries, const 
       warmup(mapping.warmup, binder, Use::selection),
       health(mapping, binder, unscanned, label_fields(mapping)),
       context(bind_labels(mapping.context, {}, binder)) {
-  std::vector<Strings> distinct;
-  for (const Query& query : all_queries) {
+  for (const std::size_t grouping : groupings_of(all_queries)) {
+    const Query& query = all_queries[queries.size()];
     QueryPlan& plan = queries.emplace_back();
-    plan.grouping = static_cast<std::size_t>(std::ranges::find(distinct, query.by) - distinct.begin());
-    if (plan.grouping == distinct.size()) {
-      distinct.push_back(query.by);
+    plan.grouping = grouping;
+    if (grouping == groupings.size()) {
       NamedFields fields = mapping.labels;
       for (const std::string& name : query.by) fields[name] = paths_of(name, mapping);
       groupings.push_back(bind_labels(fields, query.by, binder));
@@ -73,9 +83,13 @@ Plan::Plan(const Mapping& mapping, const std::vector<Query>& all_queries, const 
     plan.unless = {others, binder, Use::selection};
     if (is_tally(query.metric)) {
       plan.role = counts_failures(query.metric) ? QueryPlan::Role::failures : QueryPlan::Role::nonfinite;
+      if (!is_whole_tally(query)) routine_queries.push_back(queries.size() - 1);
+      if (is_whole_tally(query) && std::ranges::count(counting_groupings, grouping) == 0)
+        counting_groupings.push_back(grouping);
       continue;
     }
     plan.rules = BoundRule::bind_all(mapping, query, binder);
+    if (!plan.rules.empty()) routine_queries.push_back(queries.size() - 1);
     const Kind kind = query.unit ? query.unit->kind : kind_of_metric(query.metric).value_or(Kind::number);
     plan.needs_success = kind == Kind::time || kind == Kind::token_rate || kind == Kind::frequency;
   }

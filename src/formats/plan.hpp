@@ -9,6 +9,11 @@
 
 namespace inferbudget {
 
+/// For each query, a number that it shares with those that have the same `by`.
+std::vector<std::size_t> groupings_of(const std::vector<Query>& queries);
+/// Whether the query counts failures or NaN over all records.
+bool is_whole_tally(const Query& query);
+
 /// A format and the queries of a file, resolved against one shape of record. Records of that shape need no look-ups.
 struct Plan {
   struct Label {
@@ -42,6 +47,9 @@ struct Plan {
   std::vector<std::vector<Label>> groupings;
   std::vector<Label> context;
   std::vector<QueryPlan> queries;
+  /// For a record with nothing wrong: the groupings that count it, and the queries that have more to do with it.
+  std::vector<std::size_t> counting_groupings;
+  std::vector<std::size_t> routine_queries;
 
  private:
   Plan(const Mapping& mapping, const std::vector<Query>& all_queries, const Binder& binder, std::string_view unscanned);

@@ -45,7 +45,6 @@ Labels extras_of(const Record& record) {
 }  // namespace
 
 const Plan& RecordBatch::plan_for(const Record& record, bool is_document, std::string_view records_key) {
-  if (plan_ != nullptr && plan_shape_ == record.shape() && !is_document) return *plan_;
   key_.assign(record.document ? "n" : "t").append(records_key);
   for (const std::string& key : record.keys()) key_.append(1, '\0').append(key);
   if (plans_.size() > 1000) plans_.clear();
@@ -54,6 +53,7 @@ const Plan& RecordBatch::plan_for(const Record& record, bool is_document, std::s
   plan_shape_ = is_document ? 0 : record.shape();
   plan_ = &entry->second;
   recent_.resize(plan_->groupings.size());
+  current_.resize(plan_->groupings.size());
   return *plan_;
 }
 
@@ -70,12 +70,13 @@ void RecordBatch::note_context(const Plan& plan, const Record& record, LocalGrou
   }
 }
 
-Group& RecordBatch::group_for(const Plan& plan, std::size_t grouping, const Record& record, bool is_document) {
+RecordBatch::LocalGroup& RecordBatch::group_for(const Plan& plan, std::size_t grouping, const Record& record,
+                                                bool is_document) {
   const std::vector<Plan::Label>& labels = plan.groupings[grouping];
   const bool is_separate = collector_.mapping_.separate;
   auto& [recent_key, local] = recent_[grouping];
   const bool is_constant = labels.empty() && plan.context.empty() && !is_document && !is_separate;
-  if (is_constant && local != nullptr && local->is_touched && recent_key.empty()) return local->group;
+  if (is_constant && local != nullptr && local->is_touched && recent_key.empty()) return *local;
   key_.clear();
   if (is_document) key_ += 'd';
   if (is_separate) append_key(key_, static_cast<double>(counts_.records));
@@ -86,7 +87,7 @@ Group& RecordBatch::group_for(const Plan& plan, std::size_t grouping, const Reco
     const auto [entry, added] = groups_.try_emplace(key_);
     local = &entry->second;
     if (added) {
-      local->group = {grouping, is_document};
+      local->group = {.grouping = grouping, .is_document = is_document};
       for (const Plan::Label& label : labels) {
         const Value value = label_value(label, record);
         if (label.is_required || value.index() != 0) local->group.labels[label.name] = label_of(value, record.decimal);
@@ -96,11 +97,43 @@ Group& RecordBatch::group_for(const Plan& plan, std::size_t grouping, const Reco
   }
   if (!std::exchange(local->is_touched, true)) touched_.push_back(local);
   if (!plan.context.empty()) note_context(plan, record, *local);
-  return local->group;
+  return *local;
+}
+
+void RecordBatch::add_to_query(const Plan& plan, std::size_t index, const Record& record, bool is_document) {
+  const Plan::QueryPlan& query = plan.queries[index];
+  if ((query.is_filtered && !query.where.holds(record)) || query.unless.holds(record)) return;
+  LocalGroup*& local = current_[query.grouping];
+  if (local == nullptr || is_document)
+    local = &group_for(plan, query.grouping, record, is_document && query.role == Role::samples);
+  Accumulator& into = local->group.accumulator(index);
+  if (query.role != Role::samples) {
+    const bool of_failures = query.role == Role::failures;
+    collector_.count_routine_records(local->group);
+    local->has_tally = true;
+    into.has_only_samples = false;
+    if (of_failures ? health_.failures != 0 : !health_.nonfinite.empty())
+      plan.health.tally(health_, of_failures, record, counts_.records, is_document, into);
+    if (!is_document) into.attempts += of_failures ? health_.attempts : 1;
+    return;
+  }
+  const bool is_left_out = health_.failed && (query.needs_success || query.rules.empty());
+  bool applies = false;
+  for (const BoundRule& rule : query.rules) {
+    if (!rule.applies(record)) continue;
+    if (!is_left_out && rule.extract(record, counts_.records, into)) return;
+    applies = true;
+  }
+  into.has_only_samples = false;
+  into.has_field = into.has_field || applies;
+  into.failed += is_left_out ? 1 : 0;
+  into.missing += applies && !is_left_out && !collector_.mapping_.separate ? 1 : 0;
 }
 
 void RecordBatch::add(const Record& record, bool is_document, std::string_view records_key) {
-  const Plan& plan = plan_for(record, is_document, records_key);
+  const Plan& plan = plan_ != nullptr && plan_shape_ == record.shape() && !is_document
+                         ? *plan_
+                         : plan_for(record, is_document, records_key);
   if (!is_document) ++counts_.records;
   if (!is_document && plan.skip.holds(record)) {
     ++counts_.skipped;
@@ -111,37 +144,25 @@ void RecordBatch::add(const Record& record, bool is_document, std::string_view r
   counts_.warmup += is_warmup && !is_document ? 1 : 0;
   counts_.failed += health_.failed && !is_warmup ? 1 : 0;
   if (collector_.surveys_ && !is_warmup) survey_.add(record, records_key);
+  for (LocalGroup*& local : current_) local = nullptr;
 
-  Group* group = nullptr;
+  const bool is_routine = health_.reports_failures && health_.failures == 0 && health_.attempts == 1 &&
+                          health_.nonfinite.empty() && !is_document;
+  if (is_routine) {
+    for (const std::size_t grouping : plan.counting_groupings)
+      ++(current_[grouping] = &group_for(plan, grouping, record, false))->group.routine_records;
+    for (const std::size_t i : plan.routine_queries) {
+      if (!is_warmup || plan.queries[i].role != Role::samples) add_to_query(plan, i, record, false);
+    }
+    return;
+  }
   for (std::size_t i = 0; i < plan.queries.size(); ++i) {
     const Plan::QueryPlan& query = plan.queries[i];
-    const bool of_failures = query.role == Role::failures;
-    const bool is_clean = of_failures ? health_.failures == 0 : health_.nonfinite.empty();
-    const bool has_nothing = query.role == Role::samples
-                                 ? is_warmup || (query.rules.empty() && !health_.failed)
-                                 : (of_failures && !health_.reports_failures) || (is_document && is_clean);
-    if (has_nothing || (query.is_filtered && !query.where.holds(record)) || query.unless.holds(record)) continue;
-    const bool apart = is_document && query.role == Role::samples;
-    if (group == nullptr || group->grouping != query.grouping || group->is_document != apart) {
-      group = &group_for(plan, query.grouping, record, apart);
-    }
-    Accumulator& into = group->accumulator(i);
-    if (query.role != Role::samples) {
-      if (!is_clean) plan.health.tally(health_, of_failures, record, counts_.records, is_document, into);
-      if (!is_document) into.attempts += of_failures ? health_.attempts : 1;
-      continue;
-    }
-    const bool is_left_out = health_.failed && (query.needs_success || query.rules.empty());
-    bool applies = false;
-    bool taken = false;
-    for (auto rule = query.rules.begin(); rule != query.rules.end() && !taken; ++rule) {
-      if (!rule->applies(record)) continue;
-      applies = true;
-      taken = !is_left_out && rule->extract(record, counts_.records, into);
-    }
-    into.has_field = into.has_field || applies;
-    into.failed += is_left_out ? 1 : 0;
-    into.missing += applies && !taken && !is_left_out && !collector_.mapping_.separate ? 1 : 0;
+    const bool has_something = query.role == Role::samples ? !is_warmup && (!query.rules.empty() || health_.failed)
+                               : query.role == Role::failures
+                                   ? health_.reports_failures && (!is_document || health_.failures != 0)
+                                   : !is_document || !health_.nonfinite.empty();
+    if (has_something) add_to_query(plan, i, record, is_document);
   }
 }
 
@@ -153,6 +174,8 @@ void RecordBatch::commit(std::size_t first_line) {
     for (const auto& [name, value] : group.context) {
       if (auto& known = local->shared->context.try_emplace(name, value).first->second; known != value) known.clear();
     }
+    if (std::exchange(local->has_tally, false)) collector_.count_routine_records(*local->shared);
+    local->shared->routine_records += std::exchange(group.routine_records, 0);
     for (std::size_t i = 0; i < group.accumulators.size(); ++i) {
       if (group.accumulators[i]) local->shared->accumulator(i).absorb(*group.accumulators[i], all.records, first_line);
     }

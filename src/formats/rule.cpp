@@ -211,13 +211,14 @@ class BoundRule::Extraction {
 };
 
 bool BoundRule::has_own_kind(const Record& record) const {
-  return unit_ || !kind_ || parse_unit(label_of(first_of(unit_field_, record), record.decimal)).value_or(Unit{}).kind == kind_;
+  return unit_ || !kind_ ||
+         parse_unit(label_of(first_of(unit_field_, record), record.decimal)).value_or(Unit{}).kind == kind_;
 }
 
 bool BoundRule::extract(const Record& record, std::size_t number, Accumulator& into) const {
   // Nearly every record of a large file: plain numbers in a known unit.
   if (is_plain_ && into.kind == plain_kind_) {
-    std::array<double, kMostPlainFields> parts{};
+    std::array<double, kMostPlainFields> parts;
     double sum = 0;
     for (std::size_t i = 0; i < plain_fields_.size(); ++i)
       sum += parts[i] = record.plain_number(plain_fields_[i].first) * plain_fields_[i].second;
@@ -228,6 +229,7 @@ bool BoundRule::extract(const Record& record, std::size_t number, Accumulator& i
       return true;
     }
   }
+  into.has_only_samples = false;
   return Extraction(*this, record, number, into).run();
 }
 

@@ -19,7 +19,9 @@ class BoundRule {
   /// The rules that can give the query's metric from such records, best first.
   static std::vector<BoundRule> bind_all(const Mapping& mapping, const Query& query, const Binder& binder);
 
-  [[nodiscard]] bool applies(const Record& record) const { return (!conditional_ || when_.holds(record)) && (unit_field_.empty() || has_own_kind(record)); }
+  [[nodiscard]] bool applies(const Record& record) const {
+    return (!conditional_ || when_.holds(record)) && (unit_field_.empty() || has_own_kind(record));
+  }
   /// Adds the record's samples or summary. False if it has none. `number` counts records within the piece.
   bool extract(const Record& record, std::size_t number, Accumulator& into) const;
 

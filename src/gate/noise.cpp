@@ -94,6 +94,9 @@ void compare_with_history(const Observations& seen, Comparison& result) {
   } else {
     use_drift(seen, result);
   }
+  // Among many checks, chance alone fakes a step or an outlier in a few, and their noise then looks too small.
+  const double removed = size_of(costs) - 1 - levels.freedom;
+  result.freedom = std::max(result.freedom - 3 * removed, std::min(result.freedom, 3.0));
 
   // One run that left the level is a wild one, unless the candidate confirms it.
   const double candidate = result.scale.cost(seen.value);

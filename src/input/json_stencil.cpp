@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "input/json_scalar.hpp"
+#include "input/scalar.hpp"
 
 namespace inferbudget {
 namespace {
@@ -32,11 +32,15 @@ const char* skip_string(const char* at, const char* end, bool& nonfinite) {
   bool is_ascii = true;
   while (at < end) {
     const std::uint32_t stops =
-        bytes_between(at, '"', '"') | bytes_between(at, '\\', '\\') | bytes_between(at, 0, 0x1F) | (1U << 16U);
+        bytes_between(at, '"', '"') | bytes_between(at, '\\', '\\') | ~bytes_between(at, ' ', 0x7F);
     const int plain = std::countr_zero(stops);
-    is_ascii = is_ascii && bytes_between(at, 0x80, 0xFF) == 0;
     at += plain;
     if (plain == 16) continue;
+    if (static_cast<unsigned char>(*at) > 0x7F) {
+      is_ascii = false;
+      while (static_cast<unsigned char>(*at) > 0x7F) ++at;
+      continue;
+    }
     if (*at == '"') {
       const std::string_view content(begin + 1, at);
       nonfinite = nonfinite || (may_spell_nonfinite(begin) && is_nonfinite(content));

@@ -103,7 +103,7 @@ class ExactReader {
     };
     const auto walk = [&](std::string& text) {
       const std::size_t size = text.size();
-      return walker_.walk(std::string_view(text.append(kPiecePadding, ' ')).substr(0, size), add);
+      return walker_.walk(std::string_view(text.append(kPiecePadding, ' ')).substr(0, size), add) == "";
     };
     if (!walk(value_)) {
       // The full parser names the fault, unless it can be repaired.
@@ -135,19 +135,25 @@ class JsonPieceParser final : public PieceParser {
     if (!batch_) batch_ = make_batch_();
     bool are_records = true;
     try {
-      parsed_ = walker_.walk(piece.text(), [&](const JsonItem& item) {
+      left_ = walker_.walk(piece.text(), [&](const JsonItem& item) {
         are_records = are_records && (layout_ == JsonLayout::elements || item.is_object());
         batch_->add(item);
-      }) && are_records;
+      });
+      if (!are_records) left_.reset();
     } catch (const Error&) {
-      parsed_ = false;  // The exact reader meets it again, if it was no artefact of a wrong cut.
+      left_.reset();  // The exact reader meets it again, if it was no artefact of a wrong cut.
     }
   }
 
   void merge(const Piece& piece, std::size_t first_line) override {
-    if (parsed_ && exact_.is_between_records()) return batch_->commit(first_line);
-    batch_.reset();
-    exact_.feed(piece, first_line);
+    if (!left_ || !exact_.is_between_records()) {
+      batch_.reset();
+      return exact_.feed(piece, first_line);
+    }
+    batch_->commit(first_line);
+    if (left_->empty()) return;
+    const std::size_t line = first_line + count_bytes(piece.text().substr(0, piece.bytes.size() - left_->size()), '\n');
+    exact_.feed({piece.bytes.last(left_->size()), piece.is_last}, line);
   }
 
  private:
@@ -156,7 +162,8 @@ class JsonPieceParser final : public PieceParser {
   ExactReader& exact_;
   std::unique_ptr<Batch<JsonItem>> batch_;
   JsonWalker walker_;
-  bool parsed_ = false;
+  /// What follows the end of the array; no value if the piece did not parse.
+  std::optional<std::string_view> left_;
 };
 
 }  // namespace

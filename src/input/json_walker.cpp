@@ -3,7 +3,7 @@
 #include <new>
 #include <utility>
 
-#include "input/json_scalar.hpp"
+#include "input/scalar.hpp"
 #include "model/limits.hpp"
 
 namespace inferbudget {
@@ -61,10 +61,11 @@ JsonWalker::Token JsonWalker::object(Token token, std::size_t depth) {
   return nullptr;
 }
 
-bool JsonWalker::walk(std::string_view text, const std::function<void(const JsonItem&)>& visit) {
+std::optional<std::string_view> JsonWalker::walk(std::string_view text,
+                                                 const std::function<void(const JsonItem&)>& visit) {
   for (std::size_t matches = 0, misses = 0;;) {
     while (!text.empty() && (is_space(text[0]) || (text[0] == ',' && matches + misses > 0))) text.remove_prefix(1);
-    if (text.empty()) return true;
+    if (text.empty() || text[0] == ']') return text;
     if (JsonItem item = stencil_.match(text); item.root != nullptr) {
       item.repeats_shape = std::exchange(stencil_matched_last_, true);
       visit(item);
@@ -76,36 +77,37 @@ bool JsonWalker::walk(std::string_view text, const std::function<void(const Json
     stencil_matched_last_ = false;
     std::size_t visited = 0;
     const std::string_view line = ++misses < 4 + matches / 8 ? text.substr(0, text.find('\n')) : text;
-    if (line.size() == text.size() || !walk_index(line, visit, visited))
-      return visited == 0 && walk_index(text, visit, visited);
-    text.remove_prefix(line.size());
+    const auto left = line.size() == text.size() ? std::nullopt : walk_index(line, visit, visited);
+    if (!left) return visited == 0 ? walk_index(text, visit, visited) : std::nullopt;
+    text.remove_prefix(line.size() - left->size());
   }
 }
 
-bool JsonWalker::walk_index(std::string_view text, const std::function<void(const JsonItem&)>& visit,
-                            std::size_t& visited) {
+std::optional<std::string_view> JsonWalker::walk_index(std::string_view text,
+                                                       const std::function<void(const JsonItem&)>& visit,
+                                                       std::size_t& visited) {
   // `implementation` is simdjson's first stage alone. It has been the same from 3.0 to 4.x, and CI builds against both.
   if (parser_.capacity() < text.size() && parser_.allocate(text.size() + text.size() / 8) != simdjson::SUCCESS)
     throw std::bad_alloc();
   auto& index = *parser_.implementation;
   if (index.stage1(reinterpret_cast<const std::uint8_t*>(text.data()), text.size(), simdjson::stage1_mode::regular) !=
       simdjson::SUCCESS)
-    return false;
+    return std::nullopt;
   text_ = text.data();
   members_.resize(std::max<std::size_t>(members_.size(), 1));
   Token token = index.structural_indexes.get();
-  for (const Token end = token + index.n_structural_indexes; token != end;) {
+  for (const Token end = token + index.n_structural_indexes; token != end && text_[*token] != ']';) {
     kept_ = 1;
     has_nonfinite_ = false;
     const Token next = value<true>(token, 0);
-    if (next == nullptr) return false;
+    if (next == nullptr) return std::nullopt;
     members_[0] = {"", text_between(token, next), kept_ - 1};
     visit({members_.data(), has_nonfinite_});
     ++visited;
     token = next + (text_[*next] == ',' ? 1 : 0);
   }
-  if (members_[0].text.starts_with('{')) stencil_.learn(members_[0]);
-  return true;
+  if (visited > 0 && members_[0].text.starts_with('{')) stencil_.learn(members_[0]);
+  return text.substr(*token);
 }
 
 }  // namespace inferbudget

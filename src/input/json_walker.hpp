@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -16,9 +17,10 @@ namespace inferbudget {
 /// simdjson's full parse takes three times as long, and its On-Demand API does not check what it skips.
 class JsonWalker {
  public:
-  /// Visits values that follow one another, with or without commas. NaN and the infinities are values too. False at
-  /// the first fault. `text` is followed by padding of white space.
-  bool walk(std::string_view text, const std::function<void(const JsonItem&)>& visit);
+  /// Visits values that follow one another, with or without commas. NaN and the infinities are values too. Returns
+  /// what is left: nothing, or the text from a `]` that closes their array; or no value at the first fault.
+  /// `text` is followed by padding of white space.
+  std::optional<std::string_view> walk(std::string_view text, const std::function<void(const JsonItem&)>& visit);
 
  private:
   using Token = const std::uint32_t*;
@@ -30,7 +32,8 @@ class JsonWalker {
   Token object(Token token, std::size_t depth);
   Token array(Token token, std::size_t depth);
   /// Teaches the stencil the last record.
-  bool walk_index(std::string_view text, const std::function<void(const JsonItem&)>& visit, std::size_t& visited);
+  std::optional<std::string_view> walk_index(std::string_view text, const std::function<void(const JsonItem&)>& visit,
+                                             std::size_t& visited);
   [[nodiscard]] std::string_view text_between(Token first, Token next) const;
 
   JsonStencil stencil_;

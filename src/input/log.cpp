@@ -23,16 +23,16 @@ struct LinePattern {
     const re2::StringPiece text(line.data(), line.size());
     if (!regex.Match(text, 0, text.size(), RE2::UNANCHORED, groups.data(), static_cast<int>(groups.size())))
       return false;
-    for (std::size_t i = 0; i < named.size(); ++i) {
-      const re2::StringPiece group = groups[named[i]];
-      record.set(i, group.data() == nullptr ? Value() : std::string_view(group.data(), group.size()));
-    }
+    cells.clear();
+    for (const std::size_t number : named) cells.emplace_back(groups[number].data(), groups[number].size());
+    record.assign(cells);
     return true;
   }
 
   RE2 regex;
   std::vector<re2::StringPiece> groups;
   std::vector<std::size_t> named;
+  std::vector<std::string_view> cells;
   Record record;
 };
 

@@ -57,15 +57,11 @@ bool is_missing(std::string_view text) {
 }
 
 bool is_nonfinite(std::string_view text) {
-  if (text.size() < 3) return false;
-  const char first = to_lower(text[text[0] == '-' || text[0] == '+' ? 1 : 0]);
-  if (first != 'n' && first != 'i') {
-    // Too large a number ends in a three-digit exponent. Without a sign or a point it may as well be a commit:
-    // 1234e567.
-    const char before_exponent = text.size() > 4 ? to_lower(text[text.size() - 4]) : ' ';
-    if (before_exponent != '+' && !(before_exponent == 'e' && (text.size() == 5 || contains(text, ".")))) return false;
-  }
-  return !std::isfinite(parse_number(text).value_or(0));
+  if (!could_be_nonfinite(text)) return false;
+  // Without a letter, a sign or a point, it may as well be a commit: 1234e567.
+  const bool is_word = is_letter(text[0]) || is_letter(text[1]);
+  return (is_word || text.size() == 5 || text.find_first_of("+.") != std::string_view::npos) &&
+         !std::isfinite(parse_number(text).value_or(0));
 }
 
 WrittenNumber read_number(std::string_view text, Decimal decimal) {

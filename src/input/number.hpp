@@ -30,4 +30,12 @@ bool is_missing(std::string_view text);
 /// Whether the text is a spelling of NaN or an infinity, or a number too large for a double.
 bool is_nonfinite(std::string_view text);
 
+/// A quick first look for the same: it starts as those words do, or ends in a three-digit exponent.
+inline bool could_be_nonfinite(std::string_view text) {
+  if (text.size() < 3) return false;
+  const int first = text[text[0] == '-' || text[0] == '+' ? 1 : 0] | ' ';
+  if (first > '9') return first == 'n' || first == 'i';
+  return text.size() > 4 && (text[text.size() - 4] == '+' || (text[text.size() - 4] | ' ') == 'e');
+}
+
 }  // namespace inferbudget

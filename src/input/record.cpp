@@ -58,16 +58,13 @@ void Record::assign(const JsonItem& item) {
 }
 
 double Record::plain_number(std::size_t index) const {
-  std::string_view text;
-  if (!members_.empty()) {
-    text = members_[index]->text;
-  } else if (const auto* cell = std::get_if<std::string_view>(&values_[index]);
-             cell != nullptr && decimal == Decimal::point) {
-    text = *cell;
-  }
+  const std::string_view text = !cells_.empty() ? cells_[index] : !members_.empty() ? members_[index]->text : "";
+  const fast_float::parse_options options(fast_float::chars_format::general, decimal == Decimal::point   ? '.'
+                                                                             : decimal == Decimal::comma ? ','
+                                                                                                         : '\n');
   double number = NAN;
   const char* const end = text.data() + text.size();
-  return fast_float::from_chars(text.data(), end, number).ptr == end ? number : NAN;
+  return fast_float::from_chars_advanced(text.data(), end, number, options).ptr == end ? number : NAN;
 }
 
 void Record::begin(Json json) {

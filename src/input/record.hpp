@@ -91,12 +91,17 @@ class Record {
   /// A whole record whose values are decoded only when they are asked for.
   void assign(const JsonItem& item);
 
+  /// New text for each field, for a reader whose keys never change. It has to outlive its use here.
+  void assign(std::span<const std::string_view> cells) {
+    cells_ = cells;
+    may_hold_nonfinite_ = std::ranges::any_of(cells, could_be_nonfinite);
+  }
+
   [[nodiscard]] const Strings& keys() const { return keys_; }
   Value operator[](std::size_t index) const {
+    if (!cells_.empty()) return cells_[index];
     return members_.empty() ? values_[index] : decoder_.value(*members_[index]);
   }
-  /// For a reader whose keys never change.
-  void set(std::size_t index, const Value& value) { values_[index] = value; }
   /// A field that is still text, or null; and the value of it or of a member within it.
   [[nodiscard]] const JsonMember* member(std::size_t index) const {
     return members_.empty() ? nullptr : members_[index];
@@ -121,6 +126,7 @@ class Record {
   std::vector<Value> values_;
   std::vector<const JsonMember*> members_;
 
+  std::span<const std::string_view> cells_;
   mutable JsonDecoder decoder_;
   bool may_hold_nonfinite_ = true;
   std::size_t size_ = 0;

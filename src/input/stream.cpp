@@ -1,5 +1,7 @@
 #include "input/stream.hpp"
 
+#include <fcntl.h>
+
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
@@ -21,6 +23,7 @@ ReadBytes open_file(const std::string& path, const std::string& name, const Prog
     if (opened != nullptr && opened != stdin) static_cast<void>(std::fclose(opened));
   });
   if (!file) fail();
+  fcntl(fileno(file.get()), F_SETPIPE_SZ, limits::kMiB);  // A pipe of the default size makes its writer wait.
   return [file, fail, progress](char* buffer, std::size_t size) {
     const std::size_t got = std::fread(buffer, 1, size, file.get());
     if (std::ferror(file.get()) != 0) fail();

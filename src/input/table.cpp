@@ -4,14 +4,15 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
+#include <bit>
 
+#include "input/scalar.hpp"
 #include "model/error.hpp"
 
 namespace inferbudget {
 namespace {
 
-/// libcsv, for rows that have quotes.
+/// libcsv, for rows with a separator, a quote or a line break inside quotes.
 class QuotedRows {
  public:
   explicit QuotedRows(char separator) {
@@ -92,17 +93,14 @@ class RowParser final : public PieceParser {
   void parse(const Piece& piece) override {
     std::string_view text = piece.text();
     piece.bytes.data()[text.size()] = '\n';
-    const bool has_quotes = contains(text, "\"");
+
     for (line_ = 0; !text.empty();) {
       const std::string_view before = text;
-      if (has_quotes && contains(text.substr(0, text.find('\n')), "\"")) {
-        if (!quoted_.take(text, cells_)) fault_ = "a quote is never closed";
-      } else {
-        take_plain_row(text);
-      }
+      const bool is_simple = take_simple_row(text);
+      if (!is_simple && !quoted_.take(text, cells_)) fault_ = "a quote is never closed";
       if (fault_.empty()) add_row(text, piece.is_last && text.empty() && !before.ends_with('\n'));
       if (!fault_.empty()) return;
-      line_ += has_quotes ? count_bytes(before.substr(0, before.size() - text.size()), '\n') : 1;
+      line_ += is_simple ? 1 : count_bytes(before.substr(0, before.size() - text.size()), '\n');
     }
   }
 
@@ -115,17 +113,28 @@ class RowParser final : public PieceParser {
   }
 
  private:
-  /// A line without quotes needs no state machine. A line break follows the piece.
-  void take_plain_row(std::string_view& text) {
+  /// Splits a line whose cells are bare or simply quoted, which needs no state machine; false for any other.
+  /// A line break follows the piece.
+  bool take_simple_row(std::string_view& text) {
     cells_.clear();
-    const char separator = layout_.separator;
-    const char* at = text.data();
-    do {
-      const char* const begin = at;
-      while (*at != separator && *at != '\n') ++at;
-      cells_.push_back(trim({begin, static_cast<std::size_t>(at - begin)}));
-    } while (*at++ == separator);
-    text.remove_prefix(std::min(text.size(), static_cast<std::size_t>(at - text.data())));
+    const auto separator = static_cast<unsigned char>(layout_.separator);
+    const char* begin = text.data();
+    for (const char* block = begin;; block += 16) {
+      for (auto ends = bytes_between(block, separator, separator) | bytes_between(block, '\n', '\n'); ends != 0;
+           ends &= ends - 1) {
+        const char* const end = block + std::countr_zero(ends);
+        std::string_view cell = trim({begin, end});
+        if (cell.starts_with('"')) {
+          if (cell.find('"', 1) != cell.size() - 1) return false;
+          cell = trim(cell.substr(1, cell.size() - 2));
+        }
+        cells_.emplace_back(cell.data(), cell.size());
+        begin = end + 1;
+        if (*end != '\n') continue;
+        text.remove_prefix(std::min(text.size(), static_cast<std::size_t>(begin - text.data())));
+        return true;
+      }
+    }
   }
 
   void add_row(std::string_view following, bool is_unterminated) {
@@ -146,7 +155,7 @@ class RowParser final : public PieceParser {
     } else if (following.size() < 4096 && is_total(cells_[0]) && trim(following).empty()) {
       left_out_.total = true;
     } else {
-      for (std::size_t i = 0; i < width; ++i) record_.set(i, cells_[i]);
+      record_.assign(cells_);
       record_.line = line_;
       batch_->add(record_);
     }

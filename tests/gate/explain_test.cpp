@@ -66,8 +66,8 @@ TEST_CASE("stalls move only the tail") {
 
 TEST_CASE("a NaN's first place and its spread") {
   const Sandbox box("a.json", repeated(10, [](int i) {
-                        return fmt::format(R"({{"out": {{"logit_max": {}}}}})", i < 6 ? "1" : "NaN");
-                      }));
+                      return fmt::format(R"({{"out": {{"logit_max": {}}}}})", i < 6 ? "1" : "NaN");
+                    }));
   CHECK(causes(box.check("metric: nonfinite, max: 0", "a.json")) ==
         Strings{"a.json: first in record 7: out.logit_max",
                 "in 4 of 10 records, every one from there on; only in out.logit_max"});
@@ -115,8 +115,9 @@ TEST_CASE("the late rank is the one that waits least") {
 }
 
 TEST_CASE("one event that dominates is pointed out") {
-  const Sandbox box("t.json",
-        R"([{"ph": "X", "cat": "kernel", "name": "gemm", "ts": 0, "dur": 1e6}, {"ph": "X", "cat": "kernel", "name": "all_reduce", "ts": 1e6, "dur": 9e6}])");
+  const Sandbox box(
+      "t.json",
+      R"([{"ph": "X", "cat": "kernel", "name": "gemm", "ts": 0, "dur": 1e6}, {"ph": "X", "cat": "kernel", "name": "all_reduce", "ts": 1e6, "dur": 9e6}])");
   CHECK(causes(box.check("metric: allreduce_wait_share, stat: max, max: 5%", "t.json")) ==
         Strings{"one all_reduce of 9 s is 90% of the whole trace"});
 }

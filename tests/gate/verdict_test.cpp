@@ -145,8 +145,10 @@ TEST_CASE("no truncation of a failing artifact's last record makes it pass") {
   const Sandbox box;
   CHECK(rc::check([&] {
     const auto [before, last, after] = *rc::gen::elementOf(std::vector<std::array<std::string, 3>>{
-        {"{\"ttft_ms\": 1}\n", R"({"ttft_ms": 900, "in": {"a": [1, {"b": "}"}]}})", ""}, {"[{\"ttft_ms\": 1},\n", R"({"ttft_ms": 900})", "]"},
-        {R"({"results": [{"ttft_ms": 1}, )", R"({"ttft_ms": 900})", "]}"}, {"ttft_ms,phase\n1,run\n", "900,run", ""}});
+        {"{\"ttft_ms\": 1}\n", R"({"ttft_ms": 900, "in": {"a": [1, {"b": "}"}]}})", ""},
+        {"[{\"ttft_ms\": 1},\n", R"({"ttft_ms": 900})", "]"},
+        {R"({"results": [{"ttft_ms": 1}, )", R"({"ttft_ms": 900})", "]}"},
+        {"ttft_ms,phase\n1,run\n", "900,run", ""}});
     box.write("run.txt", before + (last + after)
                                       .substr(0, *rc::gen::resize(100, rc::gen::inRange<std::size_t>(
                                                                            1, last.size() + after.size() + 1))));

@@ -22,7 +22,7 @@ std::string tricky_record(bool pretty) {
 bool walks(std::string text) {
   const std::size_t size = text.size();
   text.append(kPiecePadding, ' ');
-  return JsonWalker().walk({text.data(), size}, [](const JsonItem& /*item*/) {});
+  return JsonWalker().walk({text.data(), size}, [](const JsonItem& /*item*/) {}) == "";
 }
 
 }  // namespace
@@ -93,9 +93,11 @@ TEST_CASE("NaN and the infinities are read as Python, C and JavaScript write the
 }
 
 TEST_CASE("records are found in the shapes that people save") {
-  for (const char* text : {"{\"ttft_ms\": 1}\r\n\r\n{\"ttft_ms\": 3}\r\n", R"j([{"ttft_ms": 1}, {"TTFT (ms)": "3"},])j", R"({"ttftMs": 1}{"ttft_s": 0.003})",
-                           R"({"model": "m", "results": [{"ttft_ms": 1}, {"ttft_us": 3000}]})", "banner 1.0\n\n{\"ttft_ms\": [1, 3]}",
-                           "| { |\n| \"ttft_ms\": 2 |\n| } |\n", "[{\"ttft_ms\": 1}]\n[{\"ttft_ms\": 3}]\n", R"({"ttft\u005fms": 2})"}) {
+  for (const char* text :
+       {"{\"ttft_ms\": 1}\r\n\r\n{\"ttft_ms\": 3}\r\n", R"j([{"ttft_ms": 1}, {"TTFT (ms)": "3"},])j",
+        R"({"ttftMs": 1}{"ttft_s": 0.003})", R"({"model": "m", "results": [{"ttft_ms": 1}, {"ttft_us": 3000}]})",
+        "banner 1.0\n\n{\"ttft_ms\": [1, 3]}", "| { |\n| \"ttft_ms\": 2 |\n| } |\n",
+        "[{\"ttft_ms\": 1}]\n[{\"ttft_ms\": 3}]\n", R"({"ttft\u005fms": 2})"}) {
     CAPTURE(text);
     CHECK(value(read_text(text), "ttft") == 2);
   }

@@ -12,9 +12,13 @@ namespace {
 
 using Role = SpanKind::Role;
 
-std::unique_ptr<RE2> any_of(std::string builtin, const Strings& more) {
+/// Kept from file to file, since RE2 gets faster as it learns.
+std::shared_ptr<const RE2> any_of(std::string builtin, const Strings& more) {
+  thread_local std::map<std::string, std::shared_ptr<const RE2>> compiled;
   for (const std::string& pattern : more) builtin += "|(?:" + pattern + ")";
-  return std::make_unique<RE2>("(?i)" + builtin);
+  auto& regex = compiled[builtin];
+  if (!regex) regex = std::make_shared<const RE2>("(?i)" + builtin);
+  return regex;
 }
 
 }  // namespace
@@ -31,8 +35,6 @@ Timeline::Timeline(const TraceOptions& options, Strings span_patterns)
       span_patterns_(std::move(span_patterns)),
       collective_(any_of("nccl|rccl|dpsk::ep|deep_ep", options.collectives)),
       allreduce_(any_of("all_?reduce|cross_device_reduce", options.allreduces)) {}
-
-Timeline::~Timeline() = default;
 
 SpanKind Timeline::classify(std::string_view process, std::string_view category, std::string_view name,
                             std::string_view collective) const {

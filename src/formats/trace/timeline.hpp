@@ -51,9 +51,6 @@ class Timeline {
   };
 
   Timeline(const TraceOptions& options, Strings span_patterns);
-  ~Timeline();
-  Timeline(const Timeline&) = delete;
-  Timeline& operator=(const Timeline&) = delete;
 
   std::unique_ptr<Batch<JsonItem>> batch();
   /// Pairs B and E events, once all have been added. Returns notes on the events that were left out.
@@ -78,8 +75,8 @@ class Timeline {
 
   std::string step_;
   Strings span_patterns_;
-  std::unique_ptr<re2::RE2> collective_;
-  std::unique_ptr<re2::RE2> allreduce_;
+  std::shared_ptr<const re2::RE2> collective_;
+  std::shared_ptr<const re2::RE2> allreduce_;
   std::unordered_map<std::string, SpanKind*> index_;
   std::map<std::string, std::vector<Edge>> edges_;
   std::size_t untimed_ = 0;

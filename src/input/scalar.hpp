@@ -1,6 +1,6 @@
 #pragma once
 
-// Checks of single JSON values that do not convert them. Each may read 32 bytes past the value.
+// Looks at text many bytes at a time, without converting it. Each function may read 32 bytes past a value.
 
 #include <bit>
 #include <cmath>
