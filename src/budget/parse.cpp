@@ -147,6 +147,7 @@ const Strings& budget_keys() {
 
 BudgetFile parse_budget_file(const std::string& path, std::string text) {
   const Node root = Node::parse(path, std::move(text));
+  if (root.is_null()) throw Error("{}: the file is empty; inferbudget init PATH writes a starter", path);
   BudgetFile file{path};
   for (const Node& entry : root.entries({"budgets", "formats", "trace"})) {
     if (entry.key() == "budgets") {

@@ -68,12 +68,16 @@ Strings changes_in_step(const Profile& now, const Profile& before, double loss_i
     if (std::abs(gain(part)) >= scale / 10 || part.name == "compute")
       moved.push_back(part.name + " " + gained(gain(part)));
   }
-  // Host operations matter where the device waits for them; otherwise they only mirror the kernels that they wait for.
-  const bool host_bound =
-      std::ranges::any_of(parts, [&](const auto& part) { return part.name == "idle" && gain(part) >= scale / 3; });
-  return {parts.empty() ? "" : fmt::format("the mean step is {}: {}", gained(total), join(moved)),
-          gainers("kernels", now.kernels, before.kernels, scale),
-          host_bound || parts.empty() ? gainers("host operations", now.operations, before.operations, scale) : ""};
+  // Kernels matter where the device got busier, and host operations where it waits for them. Otherwise each only
+  // mirrors the other, or trades time with its like.
+  const auto moved_enough = [&](bool idle) {
+    return std::ranges::any_of(
+        parts, [&](const auto& part) { return (part.name == "idle") == idle && gain(part) >= scale / 3; });
+  };
+  return {
+      parts.empty() ? "" : fmt::format("the mean step is {}: {}", gained(total), join(moved)),
+      moved_enough(false) ? gainers("kernels", now.kernels, before.kernels, scale) : "",
+      moved_enough(true) || parts.empty() ? gainers("host operations", now.operations, before.operations, scale) : ""};
 }
 
 std::string dominant_event(const Profile& profile) {

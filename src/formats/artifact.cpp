@@ -142,7 +142,7 @@ class Artifact {
   Run read_table_file(const Mapping* mapping) {
     const std::string_view head = stream_.peek(4 * kHead);
     auto layout = sniff_table(head, mapping != nullptr ? mapping->columns : Strings());
-    if (!layout) return not_data("no known format and no table of numbers; for a log, give a pattern under formats:");
+    if (!layout) return not_data("no known format, and no rows with numbers; for a log, give a pattern under formats:");
     if (layout->columns.empty())
       return not_data("the table has no header; name its columns under formats:, with columns:");
     Record header;
@@ -159,7 +159,7 @@ class Artifact {
 
   /// The first document, or the first element if the file is an array: as much of it as recognising it takes.
   JsonOutline outline_first() {
-    for (std::size_t size = 4 * kHead;; size *= 4) {
+    for (std::size_t size = kHead;; size *= 4) {
       const std::string_view head = stream_.peek(size);
       JsonOutline outline = outline_json(head, kTraceEvents);
       if (head.size() < size && outline.open_key != kTraceEvents) outline.open_key.clear();
@@ -169,8 +169,10 @@ class Artifact {
       first_.end();
       mapping_ = recogniser_.by_fields(first_, head);
       // A format's telling fields may lie beyond a list that is merely long, such as a trace's devices.
-      const bool is_settled =
-          mapping_ != nullptr || outline.length > 0 || (!outline.open_key.empty() && size > limits::kMiB * 2);
+      const bool is_plain_to_see =
+          outline.length > 0 || outline.open_key == kTraceEvents || is_one_of(kSnapshotKey, first_.keys());
+      const bool is_settled = is_plain_to_see || (mapping_ != nullptr && size >= limits::kMiB) ||
+                              (!outline.open_key.empty() && size > 2 * limits::kMiB);
       if (is_settled || head.size() < size || size >= kLongHead) return outline;
     }
   }

@@ -55,12 +55,12 @@ std::string why_missing(const Budget& budget, const std::vector<Run>& runs, cons
   if (!query.scope.where.empty()) {
     const std::string hint = suggestion(query.scope.where[0].field, known_fields);
     return fmt::format("no record with {} has {} in {}{}", describe(query.scope.where), query.metric, a_few(admitted),
-                       fields.contains(query.scope.where[0].field) ? "" : hint);
+                       hint);
   }
   if (!query.span.empty()) return fmt::format("no span or kernel matches '{}' in {}", query.span, a_few(admitted));
   Strings names = known_fields;
   for (const Metric& metric : metric_catalogue()) names.emplace_back(metric.name);
-  const std::string hint = is_one_of(query.metric, names) ? "" : suggestion(query.metric, names);
+  const std::string hint = suggestion(query.metric, names);
   return fmt::format("no {} was measured in {}{}", query.metric, a_few(admitted),
                      hint.empty() ? "; inferbudget inspect shows what was" : hint);
 }

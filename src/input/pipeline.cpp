@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <condition_variable>
+#include <cstdint>
 #include <cstdlib>
 #include <map>
 #include <mutex>
@@ -43,15 +44,20 @@ class Pipeline {
            const std::function<std::unique_ptr<PieceParser>()>& make_parser)
       : stream_(stream), pacing_(pacing), cut_(cut), make_parser_(make_parser), line_(stream.line()) {}
 
-  void work() {
+  /// Does up to so many pieces, and says whether there may be more.
+  bool work(std::size_t pieces) {
     try {
-      while (Slot* slot = acquire()) {
-        if (!fill(*slot)) return stop();
+      for (Slot* slot = nullptr; pieces > 0 && (slot = acquire()) != nullptr; --pieces) {
+        if (!fill(*slot)) break;
         if (!slot->parser) slot->parser = make_parser_();
         slot->lines = count_bytes(slot->piece.text(), '\n');
         slot->parser->parse(slot->piece);
+        const bool is_last = slot->piece.is_last;
         finish(*slot);
+        if (is_last) break;
       }
+      if (pieces > 0) stop();
+      return pieces == 0;
     } catch (...) {
       stop();
       throw;
@@ -138,9 +144,10 @@ class Pipeline {
 
 void run_pipeline(Stream& stream, const Pacing& pacing, const Cutter& cut,
                   const std::function<std::unique_ptr<PieceParser>()>& make_parser) {
-  const std::size_t threads = stream.peek(pacing.piece_bytes).size() < pacing.piece_bytes ? 1 : pacing.threads;
   Pipeline pipeline(stream, pacing, cut, make_parser);
-  parallel_for(threads, threads, [&](std::size_t /*thread*/) { pipeline.work(); });
+  // Most files are one piece, which needs no other thread.
+  if (pipeline.work(1))
+    parallel_for(pacing.threads, pacing.threads, [&](std::size_t /*thread*/) { pipeline.work(SIZE_MAX); });
 }
 
 }  // namespace inferbudget

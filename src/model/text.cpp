@@ -81,13 +81,12 @@ bool glob_matches(std::string_view pattern, std::string_view text) {
 }
 
 std::string suggestion(std::string_view word, const Strings& words) {
-  std::size_t best = 3 + word.size() / 4;
+  if (is_one_of(word, words)) return "";
+  std::size_t best = std::min(3 + word.size() / 4, (word.size() + 3) / 2);
   std::string nearest;
   for (const std::string& candidate : words) {
     const std::size_t distance = edit_distance(word.substr(0, 100), std::string_view(candidate).substr(0, 100));
-    if (distance > 0 || word != candidate) {
-      if (distance < best && distance < word.size()) std::tie(best, nearest) = std::tie(distance, candidate);
-    }
+    if (distance < best) std::tie(best, nearest) = std::tie(distance, candidate);
   }
   return nearest.empty() ? "" : fmt::format("; did you mean '{}'?", nearest);
 }

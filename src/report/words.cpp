@@ -45,7 +45,8 @@ std::string headline(const Verdict& verdict) {
   const std::size_t all = verdict.checks.size();
   Strings parts;
   if (errors > 0) parts.push_back("could not judge: " + counted(errors, "error"));
-  if (failures > 0) parts.push_back(fmt::format("{} of {} failed", failures, counted(all, "check")));
+  if (failures > 0)
+    parts.push_back(all == 1 ? "the check failed" : fmt::format("{} of {} checks failed", failures, all));
   if (parts.empty() && passes == all) return all == 1 ? "the check passed" : fmt::format("all {} checks passed", all);
   if (parts.empty() && passes > 0 && verdict.outcome == Outcome::pass)
     parts.push_back(fmt::format("{} of {} passed", passes, counted(all, "check")));

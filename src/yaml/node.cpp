@@ -120,6 +120,7 @@ class Builder final : public YAML::EventHandler {
 
 Node Node::parse(std::string file, std::string text) {
   if (text.size() > limits::kYamlBytes) throw Error("{}: larger than {} MiB", file, limits::kYamlBytes / limits::kMiB);
+  if (!contains(text, "\n")) text = replace_all(text, "\r", "\n");
   std::istringstream stream(text);
   Node root;
   root.document_ = std::make_shared<const Document>(Document{std::move(file), std::move(text)});
@@ -131,9 +132,13 @@ Node Node::parse(std::string file, std::string text) {
       if (documents == 3) root.fail("this is not one YAML document");
     }
   } catch (const YAML::Exception& error) {
-    const bool alias = contains(error.msg, "anchor") || contains(error.msg, "alias");
-    root.fail({error.mark.line, error.mark.column},
-              error.msg + (alias ? "; put a glob that starts with * in quotes" : ""));
+    const std::string& all = root.document_->text;
+    const std::string_view hint =
+        contains(error.msg, "anchor") || contains(error.msg, "alias") ? "; put a glob that starts with * in quotes"
+        : contains(all, "\n\t")                                       ? "; indent with spaces, not tabs"
+        : contains(all, "\u00a0") ? "; the file has no-break spaces, which YAML does not take for spaces"
+                                  : "";
+    root.fail({error.mark.line, error.mark.column}, error.msg + std::string(hint));
   }
   return builder.take();
 }

@@ -45,6 +45,8 @@ TEST_CASE("a mistake is shown with its file, line, a caret and the nearest word"
        }) {
     CHECK_SAYS(complaint("budgets: [{" + budget + "}]"), words);
   }
+  CHECK_SAYS(complaint("budgets:\n\t- metric: ttft\n"), "not tabs");
+  CHECK(complaint("# one\rbudgets:\r- {metric: ttft, max: 1 s}\r").empty());
   CHECK_SAYS(complaint("formats: {own: {metrics: {ttft: t}}}"), "say which files");
   CHECK_SAYS(complaint("formats: {own: {files: a, pattern: '(\\d+)'}}"), "named group");
 }

@@ -92,7 +92,7 @@ TEST_CASE("memory that leaks, steps up, or starts higher") {
 TEST_CASE("a slower step is split into its parts, against a snapshot too") {
   const Sandbox box(
       {{"a.json", trace(0, 5, {{"gemm", 50}, {"norm", 5}}, 5)},
-       {"host.json", trace(0, 45, {{"gemm", 50}, {"norm", 5}}, 5)},
+       {"host.json", trace(0, 45, {{"gemm", 40}, {"norm", 15}}, 5)},
        {"kernels.json", trace(0, 5, {{"gemm", 50}, {"norm", 5}, {"norm", 5}, {"void cast<half>(int)", 20}}, 5)}});
   REQUIRE(box.run("snapshot a.json -o a.snapshot").status == 0);
   CHECK(causes(box.check("metric: step_time, max_regression: 5%", "host.json --baseline a.json")) ==
