@@ -78,7 +78,10 @@ std::vector<const Series*> series_of(const Run& run, std::string_view metric) {
 std::string metric_budget(const Run& run, const Advice& advice) {
   const Metric& metric = *find_metric(advice.metric);
   const auto all = series_of(run, advice.metric);
-  if (all.empty() || !series_of(run, advice.unless).empty()) return "";
+  const auto is_blank = [](const Series* series) {
+    return series->count == 0 && series->stats.empty() && series->nonfinite == 0 && !series->all_failed;
+  };
+  if (std::ranges::all_of(all, is_blank) || !series_of(run, advice.unless).empty()) return "";
   const Stat tail(advice.tail_stat);
   const bool has_tail = std::ranges::all_of(all, [&](const Series* series) {
     const double percent = percent_of(tail).value_or(0);

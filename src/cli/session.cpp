@@ -83,7 +83,8 @@ Verdict Session::with_regressions_accepted() {
 Verdict Session::finished(Verdict verdict) const {
   explain(verdict, evidence_.candidates);
   verdict.key = options_.key;
-  verdict.baseline = baseline_;
+  const bool lacks_any = !options_.history && evidence_.baselines.empty() && verdict.count(Outcome::skipped) > 0;
+  verdict.baseline = lacks_any ? "none; give --baseline or --history" : baseline_;
   verdict.loosened = loosened_;
   verdict.notes.insert(verdict.notes.end(), baseline_notes_.begin(), baseline_notes_.end());
   return verdict;

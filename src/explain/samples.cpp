@@ -68,7 +68,8 @@ std::string moved_quantiles(const Check& check) {
   if (loss <= 0) return "";
   // As ratios, so that a rate that halves and a time that doubles are alike.
   const auto ratio_at = [&](const Stat& stat) { return sign * std::log1p(sign * loss_at(stat)); };
-  if (loss_at(tail) >= loss / 2 && ratio_at("median") < ratio_at(tail) / 4) return "only the tail moved: " + figures;
+  if (loss_at(tail) >= loss / 2 && ratio_at("median") < ratio_at(tail) / 4)
+    return "only the tail got worse: " + figures;
   const bool all_moved = std::min({loss_at("p10"), loss_at("median"), loss_at("p90")}) >= loss / 2;
   return all_moved ? "the whole distribution moved: " + figures : "";
 }

@@ -80,7 +80,9 @@ class Artifact {
     const auto json = is_text                                       ? std::nullopt
                       : trim(head).starts_with('[') && is_json_file ? head.find('[')
                                                                     : find_json(head);
-    if (json) return read_json_file(*json);
+    // A tool's log may print a line of JSON among its first.
+    if (json && mapping == nullptr && !trim(head.substr(0, *json)).empty()) mapping = recogniser_.by_text(head, false);
+    if (json && (mapping == nullptr || find_text_reader(mapping->reader) == nullptr)) return read_json_file(*json);
     if (is_json_file && mapping == nullptr && !sniff_table(head, {}))
       throw Error("{}:1: this is not JSON", stream_.name());
     if (mapping == nullptr) mapping = recogniser_.by_text(is_table_file ? head : stream_.peek(kLongHead), false);
@@ -111,7 +113,15 @@ class Artifact {
     return collector_.emplace(mapping, std::move(queries), source_->path, reading_.survey && mapping.reader != "trace");
   }
 
-  Run finish(Collector& collector) { return {"", {source_}, collector.finish(source_, pacing_.threads)}; }
+  Run finish(Collector& collector) {
+    Run run{"", {source_}, collector.finish(source_, pacing_.threads)};
+    const bool is_blank = source_->records == 0 && run.series.empty() && !source_->profile;
+    if (is_blank && is_named_)
+      throw Error("{}: there are no records in it{}", source_->path,
+                  source_->notes.empty() ? "" : ", only " + join(source_->notes));
+    if (is_blank) source_->notes.emplace_back("the file, which has no records");
+    return run;
+  }
 
   /// For readers that make their records one at a time.
   static void emit_into(Collector& collector, const std::function<void(const Emit&)>& read) {
@@ -196,7 +206,10 @@ class Artifact {
 
     using Role = DocumentBatch::Role;
     const auto batches = [&](Role role, std::optional<Json> envelope = {}) {
-      return [&collector, role, envelope] { return std::make_unique<DocumentBatch>(collector, role, envelope); };
+      return [&, role, envelope] {
+        return std::make_unique<DocumentBatch>(collector, role, envelope,
+                                               envelope ? std::string_view(outline.open_key) : "");
+      };
     };
     const Mapping& mapping = collector.mapping();
     const bool names_open_key =
@@ -206,7 +219,7 @@ class Artifact {
         throw Error("{}: the array is cut short: its ']' is missing", stream_.name());
     } else if (!outline.open_key.empty() && names_open_key && mapping.reader.empty() && !mapping.uses_document) {
       DocumentBatch batch(collector, Role::lone);
-      batch.add_envelope(read_member(outline, batches(Role::element, sample_)), outline.open_key);
+      batch.add_document(read_member(outline, batches(Role::element, sample_)), true);
       batch.commit(0);
     } else {
       const bool is_lone =

@@ -83,8 +83,9 @@ std::vector<Series> Collector::finish(const std::shared_ptr<Source>& source, std
       Accumulator* const found = gathered(group);
       if (found == nullptr || (group.is_document && records_have_it)) continue;
       // Labels that lost all their samples stay in sight, so that they cannot pass unseen.
+      const bool is_blank = found->missing > 0 && !group.is_document && find_metric(query.metric) != nullptr;
       const bool is_emptied =
-          records_have_it ? found->failed + found->missing > 0 : found->failed > 0 && found->has_field;
+          records_have_it ? found->failed + found->missing > 0 : (found->failed > 0 && found->has_field) || is_blank;
       if (!found->has_data() && !is_emptied && !is_tally(query.metric)) continue;
       missing += found->missing;
       samples += found->samples.size();

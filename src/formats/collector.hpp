@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <deque>
 #include <memory>
 #include <set>
@@ -76,9 +77,9 @@ class RecordBatch final : public Batch<Record> {
  public:
   explicit RecordBatch(Collector& collector) : collector_(collector) {}
 
-  void add(const Record& record) override { add(record, false, {}); }
-  /// The document around records that were added; `records_key` is where they stand.
-  void add_document(const Record& document, std::string_view records_key) { add(document, true, records_key); }
+  void add(const Record& record) override { add(record, false, no_holders_); }
+  /// The document around records that were added; `holders` are the fields that they stand in.
+  void add_document(const Record& document, const Strings& holders) { add(document, true, holders); }
   void commit(std::size_t first_line) override;
 
  private:
@@ -89,11 +90,13 @@ class RecordBatch final : public Batch<Record> {
     Group* shared = nullptr;
     Group group;
     std::string context_key;
+    /// A bit for each context field in which the records have disagreed.
+    std::uint64_t mixed_context = 0;
   };
 
-  void add(const Record& record, bool is_document, std::string_view records_key);
+  void add(const Record& record, bool is_document, const Strings& holders);
   void add_to_query(const Plan& plan, std::size_t index, const Record& record, bool is_document);
-  const Plan& plan_for(const Record& record, bool is_document, std::string_view records_key);
+  const Plan& plan_for(const Record& record, bool is_document, const Strings& holders);
   LocalGroup& group_for(const Plan& plan, std::size_t grouping, const Record& record, bool is_document);
   void note_context(const Plan& plan, const Record& record, LocalGroup& local);
 
@@ -108,6 +111,7 @@ class RecordBatch final : public Batch<Record> {
   /// For each grouping, the present record's group once it has been looked up.
   std::vector<LocalGroup*> current_;
   std::string key_;
+  const Strings no_holders_;
   Health health_;
   Collector::Counts counts_;
   std::set<std::string> fields_;

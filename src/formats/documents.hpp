@@ -16,21 +16,21 @@ class DocumentBatch final : public Batch<JsonItem> {
     one_of_many,
     /// The file's only document, in which `records: auto` looks for records.
     lone,
-    /// A record of a document too large to hold; `envelope` is the head of that document.
+    /// A record of a document too large to hold; `envelope` is the head of that document, and `list` the key.
     element,
   };
 
-  DocumentBatch(Collector& collector, Role role, std::optional<Json> envelope = {});
+  DocumentBatch(Collector& collector, Role role, std::optional<Json> envelope = {}, std::string_view list = {});
 
   void add(const JsonItem& item) override;
-  /// The document whose elements under `key` were added one by one.
-  void add_envelope(Json json, std::string_view key);
+  /// `is_envelope`: it is what is left of a document whose elements were added one by one.
+  void add_document(Json json, bool is_envelope);
   void commit(std::size_t first_line) override { batch_.commit(first_line); }
 
  private:
   const Mapping& mapping_;
   Role role_;
-  std::optional<Json> envelope_;
+
   Reshaper reshape_;
   RecordBatch batch_;
   JsonDecoder decoder_;

@@ -64,7 +64,7 @@ struct Mapping {
   bool uses_document = false;
 };
 
-/// `records: auto` takes a lone document's longest list of objects, if it has one.
+/// `records: auto` takes each of a lone document's lists of objects, as a series of its own.
 constexpr std::string_view kAutoRecords = "auto";
 
 /// The formats that ship with the program, in the order in which a file is offered to them.

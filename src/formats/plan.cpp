@@ -58,11 +58,11 @@ bool is_whole_tally(const Query& query) {
 }
 
 Plan::Plan(const Mapping& mapping, const std::vector<Query>& all_queries, const Record& record,
-           std::string_view unscanned)
+           const Strings& unscanned)
     : Plan(mapping, all_queries, Binder(record.keys(), record.document.has_value()), unscanned) {}
 
 Plan::Plan(const Mapping& mapping, const std::vector<Query>& all_queries, const Binder& binder,
-           std::string_view unscanned)
+           const Strings& unscanned)
     : skip(mapping.skip, binder, Use::evidence),
       warmup(mapping.warmup, binder, Use::selection),
       health(mapping, binder, unscanned, label_fields(mapping)),
@@ -90,8 +90,7 @@ Plan::Plan(const Mapping& mapping, const std::vector<Query>& all_queries, const 
     }
     plan.rules = BoundRule::bind_all(mapping, query, binder);
     if (!plan.rules.empty()) routine_queries.push_back(queries.size() - 1);
-    const Kind kind = query.unit ? query.unit->kind : kind_of_metric(query.metric).value_or(Kind::number);
-    plan.needs_success = kind == Kind::time || kind == Kind::token_rate || kind == Kind::frequency;
+    plan.needs_success = std::ranges::any_of(plan.rules, &BoundRule::measures_speed);
   }
 }
 

@@ -37,8 +37,8 @@ struct Plan {
     bool needs_success = false;
   };
 
-  /// `unscanned` names a document's field that holds the records.
-  Plan(const Mapping& mapping, const std::vector<Query>& all_queries, const Record& record, std::string_view unscanned);
+  /// `unscanned` names a document's fields that hold the records.
+  Plan(const Mapping& mapping, const std::vector<Query>& all_queries, const Record& record, const Strings& unscanned);
 
   BoundFilter skip;
   BoundFilter warmup;
@@ -52,7 +52,7 @@ struct Plan {
   std::vector<std::size_t> routine_queries;
 
  private:
-  Plan(const Mapping& mapping, const std::vector<Query>& all_queries, const Binder& binder, std::string_view unscanned);
+  Plan(const Mapping& mapping, const std::vector<Query>& all_queries, const Binder& binder, const Strings& unscanned);
 };
 
 }  // namespace inferbudget

@@ -44,11 +44,11 @@ Labels extras_of(const Record& record) {
 
 }  // namespace
 
-const Plan& RecordBatch::plan_for(const Record& record, bool is_document, std::string_view records_key) {
-  key_.assign(record.document ? "n" : "t").append(records_key);
+const Plan& RecordBatch::plan_for(const Record& record, bool is_document, const Strings& holders) {
+  key_.assign(record.document ? "n" : "t").append(join(holders));
   for (const std::string& key : record.keys()) key_.append(1, '\0').append(key);
   if (plans_.size() > 1000) plans_.clear();
-  const auto [entry, added] = plans_.try_emplace(key_, collector_.mapping_, collector_.queries_, record, records_key);
+  const auto [entry, added] = plans_.try_emplace(key_, collector_.mapping_, collector_.queries_, record, holders);
   if (added && fields_.size() < 1000) fields_.insert(record.keys().begin(), record.keys().end());
   plan_shape_ = is_document ? 0 : record.shape();
   plan_ = &entry->second;
@@ -58,15 +58,23 @@ const Plan& RecordBatch::plan_for(const Record& record, bool is_document, std::s
 }
 
 void RecordBatch::note_context(const Plan& plan, const Record& record, LocalGroup& local) {
+  const auto bit_of = [](const Plan::Label& label) {
+    return std::uint64_t{1} << (static_cast<unsigned>(label.mark) % 64);
+  };
   key_.clear();
-  for (const Plan::Label& label : plan.context) append_label(key_, label, record);
+  for (const Plan::Label& label : plan.context) {
+    if ((local.mixed_context & bit_of(label)) == 0) append_label(key_, label, record);
+  }
   if (key_ == local.context_key) return;
   local.context_key = key_;
   for (const Plan::Label& label : plan.context) {
     const Value value = label_value(label, record);
     if (std::holds_alternative<Absent>(value)) continue;
     const std::string text = label_of(value, record.decimal);
-    if (auto& known = local.group.context.try_emplace(label.name, text).first->second; known != text) known.clear();
+    if (auto& known = local.group.context.try_emplace(label.name, text).first->second; known != text) {
+      known.clear();
+      local.mixed_context |= bit_of(label);
+    }
   }
 }
 
@@ -75,10 +83,12 @@ RecordBatch::LocalGroup& RecordBatch::group_for(const Plan& plan, std::size_t gr
   const std::vector<Plan::Label>& labels = plan.groupings[grouping];
   const bool is_separate = collector_.mapping_.separate;
   auto& [recent_key, local] = recent_[grouping];
-  const bool is_constant = labels.empty() && plan.context.empty() && !is_document && !is_separate;
+  const bool is_constant =
+      labels.empty() && plan.context.empty() && record.list.empty() && !is_document && !is_separate;
   if (is_constant && local != nullptr && local->is_touched && recent_key.empty()) return *local;
   key_.clear();
   if (is_document) key_ += 'd';
+  if (!record.list.empty()) append_key(key_, record.list);
   if (is_separate) append_key(key_, static_cast<double>(counts_.records));
   for (const Plan::Label& label : labels) append_label(key_, label, record);
   if (local == nullptr || key_ != recent_key) {
@@ -92,6 +102,7 @@ RecordBatch::LocalGroup& RecordBatch::group_for(const Plan& plan, std::size_t gr
         const Value value = label_value(label, record);
         if (label.is_required || value.index() != 0) local->group.labels[label.name] = label_of(value, record.decimal);
       }
+      if (!record.list.empty()) local->group.labels["list"] = record.list;
       if (is_separate) local->group.extras = extras_of(record);
     }
   }
@@ -130,20 +141,20 @@ void RecordBatch::add_to_query(const Plan& plan, std::size_t index, const Record
   into.missing += applies && !is_left_out && !collector_.mapping_.separate ? 1 : 0;
 }
 
-void RecordBatch::add(const Record& record, bool is_document, std::string_view records_key) {
+void RecordBatch::add(const Record& record, bool is_document, const Strings& holders) {
   const Plan& plan = plan_ != nullptr && plan_shape_ == record.shape() && !is_document
                          ? *plan_
-                         : plan_for(record, is_document, records_key);
+                         : plan_for(record, is_document, holders);
   if (!is_document) ++counts_.records;
   if (!is_document && plan.skip.holds(record)) {
     ++counts_.skipped;
     return;
   }
-  const bool is_warmup = plan.warmup.holds(record);
+  const bool is_warmup = plan.warmup.holds(record) || equal_ignoring_case(record.list.substr(0, 6), "warmup");
   plan.health.examine(record, health_);
   counts_.warmup += is_warmup && !is_document ? 1 : 0;
   counts_.failed += health_.failed && !is_warmup ? 1 : 0;
-  if (collector_.surveys_ && !is_warmup) survey_.add(record, records_key);
+  if (collector_.surveys_ && !is_warmup) survey_.add(record, holders);
   for (LocalGroup*& local : current_) local = nullptr;
 
   const bool is_routine = health_.reports_failures && health_.failures == 0 && health_.attempts == 1 &&

@@ -22,6 +22,8 @@ class BoundRule {
   [[nodiscard]] bool applies(const Record& record) const {
     return (!conditional_ || when_.holds(record)) && (unit_field_.empty() || has_own_kind(record));
   }
+  /// A time or a rate.
+  [[nodiscard]] bool measures_speed() const;
   /// Adds the record's samples or summary. False if it has none. `number` counts records within the piece.
   bool extract(const Record& record, std::size_t number, Accumulator& into) const;
 

@@ -59,6 +59,11 @@ BoundRule::BoundRule(const Rule& rule, const Query& query, std::optional<Kind> k
   if (query.with_stages || way_ == Way::sum) bind_stages(rule, query, binder);
 }
 
+bool BoundRule::measures_speed() const {
+  const Kind kind = kind_.value_or((fields_.empty() ? unit_ : fields_[0].unit).value_or(Unit{}).kind);
+  return kind == Kind::time || kind == Kind::token_rate || kind == Kind::frequency;
+}
+
 void BoundRule::find_plain_fields() {
   is_plain_ = way_ != Way::gaps && !inverted_ && summaries_.empty() && stat_.empty() && unit_field_.empty() &&
               !fields_.empty() && fields_.size() <= kMostPlainFields && (way_ == Way::sum || stages_.empty());

@@ -23,9 +23,9 @@ Survey* Survey::child(std::string_view key, std::size_t hint) {
   return &children_.back();
 }
 
-void Survey::add(const Record& record, std::string_view except) {
+void Survey::add(const Record& record, const Strings& except) {
   for (std::size_t i = 0; i < record.keys().size(); ++i) {
-    Survey* const field = record.keys()[i] == except ? nullptr : child(record.keys()[i], i);
+    Survey* const field = is_one_of(record.keys()[i], except) ? nullptr : child(record.keys()[i], i);
     if (field != nullptr) field->add(record[i], record.decimal, 1);
   }
 }

@@ -14,7 +14,7 @@ namespace inferbudget {
 /// A census of every field in a file's records, for someone who has yet to write a budget.
 class Survey {
  public:
-  void add(const Record& record, std::string_view except = {});
+  void add(const Record& record, const Strings& except);
   /// Takes over a later piece's counts.
   void absorb(Survey& later);
   /// Sorted by path.

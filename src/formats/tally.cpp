@@ -57,7 +57,7 @@ std::optional<double> count_in(const Value& value, Decimal decimal) {
 
 }  // namespace
 
-HealthCheck::HealthCheck(const Mapping& mapping, const Binder& binder, std::string_view unscanned,
+HealthCheck::HealthCheck(const Mapping& mapping, const Binder& binder, const Strings& unscanned,
                          const Strings& label_fields)
     : mapping_(mapping),
       failed_(mapping.failed, binder, Use::evidence),
@@ -73,7 +73,7 @@ HealthCheck::HealthCheck(const Mapping& mapping, const Binder& binder, std::stri
   // A label such as `rate: inf` is a setting too.
   Strings exempt = mapping.settings;
   exempt.insert(exempt.end(), label_fields.begin(), label_fields.end());
-  exempt.emplace_back(unscanned);
+  exempt.insert(exempt.end(), unscanned.begin(), unscanned.end());
   const std::vector<Accessor> settings = binder.fields(exempt);
   for (std::size_t i = 0; i < binder.keys().size(); ++i) {
     const auto is_this = [&](const Accessor& setting) { return setting.field == i && setting.steps.empty(); };

@@ -24,8 +24,8 @@ struct Health {
 /// A format's signs of failure, resolved against one shape of record.
 class HealthCheck {
  public:
-  /// `unscanned` names a field that holds other records.
-  HealthCheck(const Mapping& mapping, const Binder& binder, std::string_view unscanned, const Strings& label_fields);
+  /// `unscanned` names fields that hold other records.
+  HealthCheck(const Mapping& mapping, const Binder& binder, const Strings& unscanned, const Strings& label_fields);
 
   void examine(const Record& record, Health& health) const;
   /// Adds a bad record to the count of `nonfinite`, or of failures.

@@ -109,10 +109,18 @@ class Naming {
 
 /// Whether two lone series differ only in where they ran.
 bool same_load(const Series& a, const Series& b, const Strings& by) {
-  return std::ranges::all_of(a.labels, [&](const auto& label) {
-    const bool is_place = is_one_of(label.first, {"model", "device", "gpu", "rank"}) && !is_one_of(label.first, by);
-    return is_place || !b.labels.contains(label.first) || b.labels.at(label.first) == label.second;
-  });
+  const auto differs = [](const auto& label, const Labels& others) {
+    return others.contains(label.first) && others.at(label.first) != label.second;
+  };
+  const auto label_differs = [&](const auto& label) {
+    const bool is_place =
+        is_one_of(label.first, {"model", "device", "gpu", "rank", "list"}) && !is_one_of(label.first, by);
+    return !is_place && differs(label, b.labels);
+  };
+  const auto load_differs = [&](const auto& label) {
+    return is_one_of(label.first, {"rate", "concurrency", "batch_size", "prompt_tokens"}) && differs(label, b.context);
+  };
+  return std::ranges::none_of(a.labels, label_differs) && std::ranges::none_of(a.context, load_differs);
 }
 
 }  // namespace

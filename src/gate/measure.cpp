@@ -27,7 +27,13 @@ Stat stat_for(const Budget& budget, const Row& row) {
   const bool lacks_median =
       std::ranges::any_of(row.candidates, has_only_mean) ||
       (!row.baselines.empty() && has_only_mean(row.baselines.back()) && row.candidates[0]->value("mean"));
-  return !budget.stat && budget.stat_or_default() == "median" && lacks_median ? "mean" : budget.stat_or_default();
+  // The median of true and false would hide anything short of half.
+  const auto& samples = row.candidates[0]->quantiles;
+  const bool is_boolean = row.candidates[0]->kind == Kind::number && !samples.empty() &&
+                          std::ranges::all_of(samples, [](double one) { return one == 0 || one == 1; });
+  return !budget.stat && budget.stat_or_default() == "median" && (lacks_median || is_boolean)
+             ? "mean"
+             : budget.stat_or_default();
 }
 
 std::optional<Better> direction(const Budget& budget, const Check& check) {
@@ -161,7 +167,8 @@ void measure_row(const Row& row, const Evidence& evidence, bool others_have_data
     check.kind = Kind::ratio;
   if (budget.max_regression && !check.better)
     return refuse(check, "say which way is better, with better: lower or better: higher");
-  if (check.stat != budget.stat_or_default())
+  if (check.stat != budget.stat_or_default() &&
+      !(row.candidates[0]->kind == Kind::number && row.candidates[0]->value("median")))
     check.warnings.emplace_back("the mean stands in for the median, which a summary lacks");
 
   const bool takes_worst = is_tally(check.metric) || check.kind == Kind::count ||

@@ -76,9 +76,17 @@ SeriesList dropped_series(const Budget& budget, const Evidence& evidence, const 
 }
 
 std::string why_dropped(const Series& dropped, const SeriesList& found) {
-  if (found.size() != 1 || found[0]->labels == dropped.labels)
+  const auto only_in = [](const Series& series, const Series& other) {
+    Labels own;
+    std::ranges::set_difference(series.labels, other.labels, std::inserter(own, own.end()));
+    if (series.labels == other.labels)
+      std::ranges::set_difference(series.context, other.context, std::inserter(own, own.end()));
+    return describe(own);
+  };
+  if (found.size() != 1 || only_in(dropped, *found[0]).empty() || only_in(*found[0], dropped).empty())
     return "the newest baseline has this series, and this run does not";
-  return fmt::format("the baseline measured {}, and this run {}", describe(dropped.labels), describe(found[0]->labels));
+  return fmt::format("the baseline measured {}, and this run {}", only_in(dropped, *found[0]),
+                     only_in(*found[0], dropped));
 }
 
 std::string why_collision(const Series& first, const Series& second) {

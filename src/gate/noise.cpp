@@ -25,9 +25,15 @@ std::span<const Item> last(const std::vector<Item>& items, std::size_t count) {
   return std::span(items).last(std::min(count, items.size()));
 }
 
+std::vector<double> differences_of(const std::vector<double>& candidates, const std::vector<double>& baselines,
+                                   const Scale& scale) {
+  std::vector<double> differences = scale.costs(candidates);
+  for (std::size_t i = 0; i < differences.size(); ++i) differences[i] -= scale.cost(baselines[i]);
+  return differences;
+}
+
 void compare_pairs(const Observations& seen, Comparison& result) {
-  std::vector<double> differences = result.scale.costs(seen.candidates);
-  for (std::size_t i = 0; i < differences.size(); ++i) differences[i] -= result.scale.cost(seen.baselines[i]);
+  const std::vector<double> differences = differences_of(seen.candidates, seen.baselines, result.scale);
   result.basis = Comparison::Basis::runs;
   result.distance = mean(differences);
   result.baseline =
@@ -46,6 +52,13 @@ void use_drift(const Observations& seen, Comparison& result) {
     result.freedom += size_of(*blocks) - 1;
   }
   if (result.freedom == 0) return;
+  // A course that both runs take alike, such as a sweep in order, is the benchmark's and no drift.
+  if (const std::size_t blocks = seen.candidate_blocks.size();
+      blocks >= 4 && blocks == seen.baseline_blocks.size() &&
+      result.freedom == 2 * (size_of(seen.candidate_blocks) - 1)) {
+    const double unshared = squared_error(differences_of(seen.candidate_blocks, seen.baseline_blocks, result.scale));
+    if (unshared < squares / 20) std::tie(squares, result.freedom) = std::pair(unshared / 2, result.freedom / 2);
+  }
   result.basis = Comparison::Basis::drift;
   result.deviation = kDriftToRuns * std::sqrt(squares / result.freedom);
 }

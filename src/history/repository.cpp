@@ -39,7 +39,8 @@ Repository::Repository(const std::string& remote, Environment environment)
   prefix_ = facts[4];
   const Finished named = in_checkout({"remote", "get-url", "--", remote});
   std::string url = named.succeeded ? std::string(trim(named.output)) : remote;
-  if (!named.succeeded && remote == "origin" && in_checkout({"remote"}).output.empty()) url = facts[0];
+  is_own_remote_ = !named.succeeded && remote == "origin" && in_checkout({"remote"}).output.empty();
+  if (is_own_remote_) url = facts[0];
   if (!contains(url, ":")) url = fs::absolute(fs::path(named.succeeded ? facts[3] : "") / url).string();
 
   // The checkout's credentials travel in the environment, so that they are never written to disk.
@@ -163,7 +164,8 @@ std::optional<std::string> Repository::remote_tip(const std::string& ref) const 
 }
 
 std::string Repository::default_branch_tip() const {
-  for (const char* ref : {"HEAD", "refs/heads/main", "refs/heads/master"}) {
+  for (const std::string ref : {"HEAD", "refs/heads/main", "refs/heads/master"}) {
+    if (is_own_remote_ && ref == "HEAD") continue;  // That is whatever branch is checked out.
     if (const auto tip = remote_tip(ref)) return *tip;
   }
   throw Error("the remote has no default branch; name the base with --base");

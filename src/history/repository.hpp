@@ -44,6 +44,7 @@ class Repository {
   TemporaryFolder scratch_;
   std::string prefix_;
   bool is_shallow_ = false;
+  bool is_own_remote_ = false;
 };
 
 /// git's complaint on one line, without credentials.

@@ -43,10 +43,14 @@ class LineParser final : public PieceParser {
 
   void parse(const Piece& piece) override {
     std::string_view text = piece.text();
-    for (std::size_t number = 0; !text.empty(); ++number) {
+    const bool has_returns = contains(text, "\r");
+    for (std::size_t lines = 0; !text.empty();) {
+      // A progress bar starts its line again with a carriage return, and each state is a line here.
       std::string_view line = text.substr(0, text.find('\n'));
+      line = has_returns ? line.substr(0, line.find('\r')) : line;
+      const std::size_t number = lines;
+      lines += text.substr(line.size()).starts_with('\n') ? 1 : 0;
       text.remove_prefix(std::min(text.size(), line.size() + 1));
-      if (line.ends_with('\r')) line.remove_suffix(1);
       const auto pattern = std::ranges::find_if(patterns_, [&](LinePattern& one) { return one.match(line); });
       if (pattern == patterns_.end()) {
         unmatched_ += line.empty() ? 0 : 1;

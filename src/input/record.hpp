@@ -115,6 +115,8 @@ class Record {
 
   /// The JSON document that the record stands in, if it is not the document itself.
   std::optional<Json> document;
+  /// The document's list that it stands in, if the format did not say which one holds the records.
+  std::string_view list;
   /// The line within its piece, from 0, for readers that know it.
   std::optional<std::size_t> line;
   Decimal decimal = Decimal::point;

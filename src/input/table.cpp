@@ -55,8 +55,9 @@ class QuotedRows {
   bool ended_ = false;
 };
 
-/// The last line break outside quotes.
+/// The last line break outside quotes that has text after it, so that the file's last row is in the last piece.
 std::size_t cut_rows(std::string_view text) {
+  text = text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
   std::size_t quotes = count_bytes(text, '"');
   const std::size_t last_break = text.rfind('\n') + 1;
   for (std::size_t end = text.size(); end > 0; --end) {
@@ -98,7 +99,7 @@ class RowParser final : public PieceParser {
       const std::string_view before = text;
       const bool is_simple = take_simple_row(text);
       if (!is_simple && !quoted_.take(text, cells_)) fault_ = "a quote is never closed";
-      if (fault_.empty()) add_row(text, piece.is_last && text.empty() && !before.ends_with('\n'));
+      if (fault_.empty()) add_row(piece.is_last && trim(text).empty(), text.empty() && !before.ends_with('\n'));
       if (!fault_.empty()) return;
       line_ += is_simple ? 1 : count_bytes(before.substr(0, before.size() - text.size()), '\n');
     }
@@ -137,7 +138,7 @@ class RowParser final : public PieceParser {
     }
   }
 
-  void add_row(std::string_view following, bool is_unterminated) {
+  void add_row(bool is_last, bool is_unterminated) {
     const std::size_t width = layout_.columns.size();
     while (cells_.size() > width && cells_.back().empty()) cells_.pop_back();
     const auto is_empty = [](std::string_view cell) { return cell.empty(); };
@@ -146,13 +147,13 @@ class RowParser final : public PieceParser {
       left_out_.cut_line = true;
     } else if (cells_.size() != width) {
       // A comment or a footer is words alone, on a finished line. Anything else may be a row that lost its end.
-      const bool is_prose = cells_[0].starts_with('#') ||
-                            (cells_.size() == 1 && width > 1 && !is_unterminated && is_letter(cells_[0][0]) &&
-                             contains(cells_[0], " ") && trim(following).empty());
+      const bool is_prose =
+          cells_[0].starts_with('#') || (cells_.size() == 1 && width > 1 && !is_unterminated &&
+                                         is_letter(cells_[0][0]) && contains(cells_[0], " ") && is_last);
       if (!is_prose)
         fault_ = fmt::format("this row has {} where the header has {}", counted(cells_.size(), "cell"), width);
       ++left_out_.text_lines;
-    } else if (following.size() < 4096 && is_total(cells_[0]) && trim(following).empty()) {
+    } else if (is_last && is_total(cells_[0])) {
       left_out_.total = true;
     } else {
       record_.assign(cells_);

@@ -16,6 +16,12 @@ struct Row {
   [[nodiscard]] std::size_t filled() const {
     return cells.size() - static_cast<std::size_t>(std::ranges::count(cells, ""));
   }
+  /// Whether a cell is a number in digits. A column may well be called "No".
+  [[nodiscard]] bool has_figures() const {
+    return std::ranges::any_of(cells, [](const std::string& cell) {
+      return std::ranges::any_of(cell, is_digit) && read_number(cell, Decimal::point).status == Status::number;
+    });
+  }
   [[nodiscard]] std::size_t numbers() const {
     return static_cast<std::size_t>(std::ranges::count_if(
         cells, [](const std::string& cell) { return read_number(cell, Decimal::point).status == Status::number; }));
@@ -40,14 +46,15 @@ std::optional<TableLayout> layout_with(const std::vector<Row>& rows, char separa
   for (const Row& row : rows) widths[row.cells.size()] += row.numbers() > 0 ? 1 : 0;
   std::size_t width = 0;
   for (const auto& [cells, count] : widths) width = width == 0 || count >= widths[width] ? cells : width;
-  const auto is_full = [&](const Row& row) { return row.cells.size() + 1 >= width && 2 * row.filled() > width; };
+  const auto is_full = [&](const Row& row) { return row.cells.size() + 1 >= width && 2 * row.filled() >= width; };
   const auto is_comment = [](const Row& row) { return row.cells[0].starts_with('#') && row.numbers() > 0; };
   const auto is_data = [&](const Row& row) {
     return row.cells.size() == width && row.numbers() > 0 && !is_comment(row);
   };
-  const auto is_names = [&](const Row& row) { return is_full(row) && row.numbers() == 0; };
-  const auto first_names = std::ranges::find_if(rows, is_names);
-  const auto data = std::find_if(first_names == rows.end() ? rows.begin() : first_names, rows.end(), is_data);
+  const auto is_names = [&](const Row& row) { return is_full(row) && !row.has_figures(); };
+  auto first_names = std::ranges::find_if(rows, is_names);
+  if (!columns.empty() && std::any_of(rows.begin(), first_names, is_data)) first_names = rows.end();
+  const auto data = std::find_if(first_names == rows.end() ? rows.begin() : first_names + 1, rows.end(), is_data);
   if (data == rows.end()) return std::nullopt;
 
   TableLayout layout{separator, Decimal::unknown, columns};

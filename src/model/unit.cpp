@@ -77,6 +77,10 @@ std::optional<Unit> take_unit(Strings& words) {
     if (tokens || (what == "tokens" && last(0) != "second")) return take(2 + per, {Kind::token_rate, 1});
     if (const auto unit = parse_unit(what + "/s"); unit && unit->kind == Kind::bandwidth) return take(2 + per, *unit);
     if (per == 1) return take(2, {Kind::frequency, 1});
+    static const Strings counted_things{"req",   "reqs",  "requests",   "img",     "imgs",      "images",   "it",
+                                        "its",   "iters", "iterations", "samples", "frames",    "ops",      "queries",
+                                        "items", "steps", "batches",    "seqs",    "sequences", "examples", "rows"};
+    if (is_one_of(what, counted_things)) return take(1, {Kind::frequency, 1});  // images_s is a rate.
   }
   // `logit_min` and `layer_b` name no unit, and `bytes_per_ms` is no time.
   if (words.size() < 2 || is_one_of(last(0), {"min", "b", "count"}) || last(1) == "per") return std::nullopt;
@@ -157,6 +161,7 @@ std::string format_difference(double value, Kind kind) {
 }
 
 std::string format_change(double change) {
+  if (change > 999) return "over +99900%";
   return fmt::format("{:+.{}f}%", std::abs(change) < 5e-4 ? 0 : change * 100, std::abs(change) < 1 ? 1 : 0);
 }
 

@@ -156,15 +156,15 @@ std::string distribution_chart(const Check& check) {
   };
   draw(*now, "now", "this run", 42);
   if (before) draw(*before, "before", "baseline", 82);
-  for (const double limit : limits)
-    body += line("limit", x.at(limit), 16, x.at(limit), bottom) + text("middle bad", x.at(limit), 11, "limit");
+  const auto limit_line = [&](double value, std::string_view label) {
+    body += line("limit", x.at(value), 16, x.at(value), bottom) + text("middle bad", x.at(value), 11, label);
+  };
+  for (const double limit : limits) limit_line(limit, "limit");
   if (check.baseline && check.detectable) {
     const double threshold = *check.baseline * (1 + *check.detectable);
-    if (threshold >= std::ranges::min(values) && threshold <= std::ranges::max(values)) {
-      const bool has_room = limits.empty() || std::abs(x.at(limits[0]) - x.at(threshold)) > 50;
-      body += line("limit", x.at(threshold), 16, x.at(threshold), bottom) +
-              (has_room ? text("middle bad", x.at(threshold), 11, format_change(*check.detectable)) : "");
-    }
+    const bool has_room = limits.empty() || std::abs(x.at(limits[0]) - x.at(threshold)) > 40;
+    if (has_room && threshold >= std::ranges::min(values) && threshold <= std::ranges::max(values))
+      limit_line(threshold, format_change(*check.detectable));
   }
   return svg(kWidth, bottom + 22, "Distribution", body);
 }

@@ -63,6 +63,14 @@ class History(GitCase):
             self.assertEqual((report["verdict"], report["checks"][0]["history"]), ("fail", [100, 101]))
         self.assertEqual(self.check(self.checkout(head), "--base", "main")["checks"][0]["history"], [100, 101, 50])
 
+    def test_without_a_remote_a_branch_is_still_not_its_own_baseline(self):
+        self.commit("feature", run_jsonl=results(a=150))
+        git(self.work, "remote", "remove", "origin")
+        for branch in ("main", "feature"):
+            git(self.work, "checkout", branch)
+            self.inferbudget("record", "run.jsonl", cwd=self.work, status=0)
+        self.assertEqual(self.check(self.work)["checks"][0]["history"], [100])
+
     def test_a_remote_that_cannot_filter_still_serves(self):
         git(self.origin, "config", "uploadpack.allowFilter", "false")
         self.record(100)

@@ -61,7 +61,7 @@ TEST_CASE("stalls move only the tail") {
   const Sandbox box;
   const Result result = box.check("metric: control_hz, stat: p10, max_regression: 5%", PROJECT_ROOT
                                   "/examples/gate/pr --baseline " PROJECT_ROOT "/examples/gate/main/run-10.jsonl");
-  CHECK_SAYS(causes(result).at(0), "only the tail moved");
+  CHECK_SAYS(causes(result).at(0), "only the tail got worse");
 }
 
 TEST_CASE("a NaN's first place and its spread") {

@@ -166,6 +166,12 @@ TEST_CASE("with one run a side, the drift inside them is the noise") {
   CHECK(box.check("metric: ttft, max_regression: 5%", "drifting.json --baseline steady.json --strict").status == 1);
 }
 
+TEST_CASE("a sweep in order is no drift") {
+  const Sandbox box({{"a.json", records("ttft_ms", {100, 101, 200, 202, 400, 401, 800, 808})},
+                     {"b.json", records("ttft_ms", {151, 150, 300, 301, 604, 600, 1200, 1210})}});
+  CHECK(box.check("metric: ttft, max_regression: 5%", "b.json --baseline a.json").outcomes() == "fail");
+}
+
 TEST_CASE("a percentile with few samples, or on the good side, gets a warning") {
   const Sandbox box("a.json", records("control_hz", {1, 2, 3}));
   const std::string said = box.check("metric: control_hz, stat: p95, min: 1 Hz", "a.json").said;

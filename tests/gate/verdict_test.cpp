@@ -108,12 +108,25 @@ TEST_CASE("series match by what was measured") {
   CHECK_SAYS(box.check(budget, "twice.json").said, "nothing tells apart");
 }
 
+TEST_CASE("plain records under another load are not compared") {
+  const Sandbox box(
+      {{"a.json", R"({"ttft_ms": 10, "concurrency": 64})"}, {"b.json", R"({"ttft_ms": 5, "concurrency": 1})"}});
+  const Result result = box.check("metric: ttft, max_regression: 5%", "b.json --baseline a.json");
+  CHECK(result.status == 2);
+  CHECK_SAYS(result.said, "the baseline measured concurrency=64, and this run concurrency=1");
+}
+
+TEST_CASE("a boolean's default statistic is its mean") {
+  const Sandbox box("a.json", R"([{"ok": true}, {"ok": true}, {"ok": false}])");
+  CHECK(box.check("metric: ok, min: 90%", "a.json").outcomes() == "fail");
+}
+
 TEST_CASE("files are separate series, matched by their paths without dates") {
   const Sandbox box({{"main/a/r-2027-01-01.json", records("ttft_ms", {1})},
                      {"main/b/r-2027-01-01.json", records("ttft_ms", {9})},
                      {"pr/a/r-2027-01-02.json", records("ttft_ms", {1})},
                      {"pr/b/r-2027-01-02.json", records("ttft_ms", {18})},
-                     {"pr/notes.txt", "hello"}});
+                     {"pr/notes.txt", "nvidia-smi --query-gpu=index,memory.used --format=csv"}});
   const Result result = box.check("metric: ttft, max_regression: 5%", "pr --baseline main");
   CHECK(result.outcomes() == "pass fail");
   CHECK(result.verdict.checks[1].subject == "file=b/r.json");

@@ -194,6 +194,7 @@ TEST_CASE("the general harnesses") {
 TEST_CASE("plain records' own counts of failures and NaNs are believed") {
   CHECK(value(read_text(R"({"ttft_ms": 1, "completed": 30, "failed": 10})"), "error_rate", "mean") == 0.25);
   CHECK(value(read_text(R"({"ttft_ms": 1, "error_rate_pct": 5})"), "error_rate", "mean") == 0.05);
+  CHECK(value(read_text(R"({"ttft_ms": 0, "status": "Failed"})"), "errors", "sum") == 1);
   CHECK(value(read_text(R"({"ttft_ms": 1, "nan_count": 3})"), "nonfinite", "sum") == 1);
   CHECK(values(read_text(R"({"ttft_ms": 1, "error": "", "error_ms": 4, "errors": []})"), "errors", "sum") ==
         std::vector{0.0});

@@ -103,6 +103,13 @@ TEST_CASE("records are found in the shapes that people save") {
   }
 }
 
+TEST_CASE("each of a document's lists is a series, but for the warm-up") {
+  const Run run = read_text(
+      R"({"warmup": [{"ttft_ms": 1}, {"ttft_ms": 1}], "gpus": [{"id": 0}], "short": [{"ttft_ms": 10}], "long": [{"ttft_ms": 900}]})");
+  CHECK(values(run, "ttft") == std::vector{10.0, 900.0});
+  CHECK(run.series[1].labels == Labels{{"list", "long"}});
+}
+
 TEST_CASE("a document too large to hold is streamed, and what surrounds its records still counts") {
   std::string text = R"({"results": [)";
   for (int i = 0; i < 300'000; ++i) text += R"({"ttft_ms": 5, "tags": [{"a":1},{"a":2}]},)";
@@ -116,6 +123,9 @@ TEST_CASE("a document too large to hold is streamed, and what surrounds its reco
 }
 
 TEST_CASE("a value that is in doubt is refused") {
+  CHECK_SAYS(refusal(R"({"ttft_ms": -1})"), "negative");
+  CHECK_SAYS(refusal(R"({"ttft_ms": null})"), "no record has a value");
+  CHECK_SAYS(refusal("[]"), "no records");
   CHECK_SAYS(refusal(R"({"ttft": 0.2})"), "'ttft' has no unit");
   CHECK_SAYS(refusal(R"({"ttft_ms": 1, "ttft_ms": 900})"), "which is meant");
   CHECK_SAYS(refusal("{\"ttft_ms\": 1}\n{\"ttft_ms\": \"timed out\"}"), "record 2: 'ttft_ms' holds text");

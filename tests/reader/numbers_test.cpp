@@ -25,6 +25,7 @@ TEST_CASE("a field's name gives its unit") {
   CHECK(scale("Latency [s]") == 1e3);
   CHECK(scale("peak_mb") == 1);
   CHECK(scale("peak_gb") == 1024);
+  CHECK(parse_field_name("images_s").unit.value_or(Unit{}).kind == Kind::frequency);
   for (const char* bare : {"logit_min", "tokens", "bytes_per_ms", "ms"}) CHECK(scale(bare) == 0);
   for (const char* rate : {"decode_tok_s", "decode_tokens_per_sec", "Decode (tok/s)", "decodeTps"}) {
     CHECK(parse_field_name(rate).stem == "decode");

@@ -28,10 +28,16 @@ TEST_CASE("a table gives the same result however it was saved") {
            "# made by bench\nphase , ttft\nwarmup , 90 ms\nrun , 1.5 ms\nphase , ttft\nrun , 2.5005 s\nrun , N/A\n",
            "phase,ttft_ms\rwarmup,90\rrun,1.5\rrun,2500.5\r",
            "ttft_ms\n1,5\n2500,5\n",
+           ",ttft_ms\n0,1.5\n1,2500.5\n",
+           "No,ttft_ms\n1,1.5\n2,2500.5\n",
        }) {
     CAPTURE(text);
     CHECK(value(read_text(text, "run.csv"), "ttft", "mean") == 1251);
   }
+}
+
+TEST_CASE("pandas' index column is no whole part of a number") {
+  CHECK(value(read_text(",ttft_ms\n0,900\n1,950\n", "run.csv"), "ttft", "max") == 950);
 }
 
 TEST_CASE("a table that is broken or in doubt is refused with its line") {
@@ -54,8 +60,8 @@ TEST_CASE("any cut of a table into pieces gives the same series") {
   CHECK(rc::check([] {
     std::string text = "note,ttft_ms,error\nfirst,1,\n";
     for (int rows = *rc::gen::inRange(1, 80); rows > 0; --rows) {
-      text += fmt::format("{},{},{}\n", *rc::gen::element("a", "\"b,\n\"\"c\"\"\"", ""), *rc::gen::inRange(1, 99),
-                          *rc::gen::element("", "", "oom"));
+      text += fmt::format("{},{},{}\n", *rc::gen::element<std::string>("Total", "\"b,\n\"\"c\"\"\"", ""),
+                          *rc::gen::inRange(1, 99), *rc::gen::element("", "", "oom"));
     }
     const Pacing pacing{*rc::gen::inRange<std::size_t>(1, 5), *rc::gen::inRange<std::size_t>(1, 200)};
     RC_ASSERT(write_snapshot(read_text(text, "r.csv", {.pacing = pacing})) == write_snapshot(read_text(text, "r.csv")));
@@ -66,7 +72,7 @@ TEST_CASE("a log is read through named groups") {
   const Reading log = with_format(
       R"(log: {files: "*.log", labels: [batch], pattern: 'batch=(?P<batch>\d+) first token (?P<ttft>\S+ m?s)'})");
   const Run run = read_text(
-      "start\nbatch=1 first token 12 ms\n[INFO] batch=8 first token 0.5 s\r\nbatch=1 first token 14 ms", "a.log", log);
+      "start\nbatch=1 first token 12 ms\r[INFO] batch=8 first token 0.5 s\r\nbatch=1 first token 14 ms", "a.log", log);
   CHECK(values(run, "ttft") == std::vector{13.0, 500.0});
   CHECK(run.sources[0]->notes == Strings{"1 line that no pattern matches"});
 }

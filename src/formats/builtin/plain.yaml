@@ -3,13 +3,15 @@
 plain:
   records: auto
   warmup: [{phase: [warmup, warm-up, warm_up, warm up, cold]}, {is_warmup: true}]
-  failed: {error: true}
+  failed: [{error: true}, {error_message: true}, {exception: true}, {status: [failed, error, timeout]}]
   failures: [failed, failed_requests, errors, error_count, num_errors]
   successes: [completed]
   failure_rate: error_rate
   nonfinite: [{has_nan: true}, {has_inf: true}, {nonfinite: true}, {nan_count: true}, {inf_count: true}, {finite: false}]
   settings: [request_rate, rate, burstiness, timeout, prompt, text, output, response, generated_text]
-  context: {model: [model, model_id], device: [device, gpu]}
+  context:
+    {model: [model, model_id], device: [device, gpu], rate: request_rate, concurrency: [concurrency, max_concurrency],
+     batch_size: batch_size, prompt_tokens: [prompt_tokens, input_len]}
   metrics:
     ttft: {field: [ttft, time_to_first_token, first_token_latency]}
     tpot: [{field: [tpot, time_per_output_token]}, {inverse: decode_tok_s}]
