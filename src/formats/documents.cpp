@@ -19,7 +19,10 @@ Strings lists_of_objects(const Record& document) {
 DocumentBatch::DocumentBatch(Collector& collector, Role role, std::optional<Json> envelope, std::string_view list)
     : mapping_(collector.mapping()), role_(role), reshape_(find_reshaper(mapping_.reader)), batch_(collector) {
   record_.document = envelope;
-  if (mapping_.records == kAutoRecords) record_.list = list;
+  if (!envelope || mapping_.records != kAutoRecords) return;
+  document_.begin(*envelope);
+  document_.end();
+  if (lists_of_objects(document_).size() > 1) record_.list = list;
 }
 
 void DocumentBatch::add(const JsonItem& item) {
@@ -51,7 +54,9 @@ void DocumentBatch::add_document(Json json, bool is_envelope) {
   Strings holders;
   for (const Accessor& records : Binder(document_.keys(), false).fields(paths)) {
     holders.push_back(document_.keys()[records.field.value_or(0)]);
-    record_.list = is_auto ? std::string_view(holders.back()) : "";
+    record_.list = is_auto && (paths.size() > 1 || is_envelope || lower(holders.back()).starts_with("warmup"))
+                       ? std::string_view(holders.back())
+                       : "";
     records.each(document_, [&](const Value& value) {
       if (!std::holds_alternative<Json>(value)) return;
       record_.begin(std::get<Json>(value));

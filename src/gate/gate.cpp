@@ -82,7 +82,7 @@ Outcome judge_change(const Tolerance& tolerance, const Comparison& comparison, d
 
 std::string describe_change(const Check& check, const Tolerance& tolerance, Outcome outcome) {
   const auto [value, baseline] = told_apart(check.value.value_or(0), check.baseline.value_or(0), check.kind);
-  const std::string text = fmt::format("{} → {} is worse by more than {}", baseline, value, tolerance.describe());
+  std::string text = fmt::format("{} → {} is worse by more than {}", baseline, value, tolerance.describe());
   if (outcome != Outcome::inconclusive) return text;
   return fmt::format("{}, but within the noise; about {} runs a side would decide it", text, check.runs_needed);
 }

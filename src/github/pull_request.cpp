@@ -26,10 +26,10 @@ std::string login_of(const Api& api) {
 
 }  // namespace
 
-PullRequest::PullRequest(const Api& api, std::size_t number, std::string key, std::string author)
+PullRequest::PullRequest(const Api& api, std::size_t number, const std::string& key, std::string author)
     : api_(api),
       number_(number),
-      marker_(fmt::format("<!-- inferbudget {} -->\n", encode_key(shorten(std::move(key), 200)))),
+      marker_(fmt::format("<!-- inferbudget {} -->\n", encode_key(shorten(key, 200)))),
       author_(std::move(author)) {}
 
 std::size_t PullRequest::of_workflow_run(const Api& api, const Event& event) {

@@ -14,7 +14,7 @@ namespace inferbudget {
 class PullRequest {
  public:
   /// `author` is the login that the token writes as; if empty, it is asked for.
-  PullRequest(const Api& api, std::size_t number, std::string key, std::string author);
+  PullRequest(const Api& api, std::size_t number, const std::string& key, std::string author);
 
   /// The open pull request whose head a `workflow_run` event names, or 0. Nothing that the run uploaded is believed.
   static std::size_t of_workflow_run(const Api& api, const Event& event);

@@ -115,7 +115,7 @@ class Record {
 
   /// The JSON document that the record stands in, if it is not the document itself.
   std::optional<Json> document;
-  /// The document's list that it stands in, if the format did not say which one holds the records.
+  /// The document's list that it stands in, if there are several.
   std::string_view list;
   /// The line within its piece, from 0, for readers that know it.
   std::optional<std::size_t> line;
