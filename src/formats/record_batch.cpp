@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <bit>
 
@@ -20,6 +21,8 @@ void append_key(std::string& key, const Value& value) {
     key += label_of(value, Decimal::point);
   }
 }
+
+std::uint64_t bit_of(const Plan::Label& label) { return std::uint64_t{1} << (static_cast<unsigned>(label.mark) % 64); }
 
 Value label_value(const Plan::Label& label, const Record& record) { return first_of(label.accessors, record); }
 
@@ -58,9 +61,6 @@ const Plan& RecordBatch::plan_for(const Record& record, bool is_document, const 
 }
 
 void RecordBatch::note_context(const Plan& plan, const Record& record, LocalGroup& local) {
-  const auto bit_of = [](const Plan::Label& label) {
-    return std::uint64_t{1} << (static_cast<unsigned>(label.mark) % 64);
-  };
   key_.clear();
   for (const Plan::Label& label : plan.context) {
     if ((local.mixed_context & bit_of(label)) == 0) append_label(key_, label, record);
@@ -83,9 +83,13 @@ RecordBatch::LocalGroup& RecordBatch::group_for(const Plan& plan, std::size_t gr
   const std::vector<Plan::Label>& labels = plan.groupings[grouping];
   const bool is_separate = collector_.mapping_.separate;
   auto& [recent_key, local] = recent_[grouping];
-  const bool is_constant =
-      labels.empty() && plan.context.empty() && record.list.empty() && !is_document && !is_separate;
-  if (is_constant && local != nullptr && local->is_touched && recent_key.empty()) return *local;
+  const bool is_constant = labels.empty() && record.list.empty() && !is_document && !is_separate;
+  if (is_constant && local != nullptr && local->is_touched && recent_key.empty()) {
+    const auto is_watched = [mixed = local->mixed_context](const Plan::Label& label) {
+      return (mixed & bit_of(label)) == 0;
+    };
+    if (std::ranges::none_of(plan.context, is_watched)) return *local;
+  }
   key_.clear();
   if (is_document) key_ += 'd';
   if (!record.list.empty()) append_key(key_, record.list);
