@@ -65,6 +65,7 @@ std::vector<Series> Collector::finish(const std::shared_ptr<Source>& source, std
   struct Job {
     const Query* query;
     Accumulator* accumulator;
+    std::size_t index;
   };
   std::vector<Job> jobs;
   std::vector<Series> series;
@@ -89,15 +90,17 @@ std::vector<Series> Collector::finish(const std::shared_ptr<Source>& source, std
       if (!found->has_data() && !is_emptied && !is_tally(query.metric)) continue;
       missing += found->missing;
       samples += found->samples.size();
-      jobs.push_back({&query, found});
+      jobs.push_back({&query, found, series.size()});
       series.push_back({source, selection, query.metric, fit_for_reports(group.labels), fit_for_reports(group.context),
                         group.extras});
     }
     const std::string note = fmt::format("{} with no {}", counted(missing, "record"), query.metric);
     if (missing > 0 && !is_one_of(note, source->notes)) source->notes.push_back(note);
   }
+  // The longest first, so that the threads finish together.
+  std::ranges::stable_sort(jobs, std::greater(), [](const Job& job) { return job.accumulator->samples.size(); });
   parallel_for(jobs.size(), samples > 100'000 ? threads : 1, [&](std::size_t i) {
-    jobs[i].accumulator->describe(*jobs[i].query, series[i]);
+    jobs[i].accumulator->describe(*jobs[i].query, series[jobs[i].index]);
     jobs[i].accumulator->samples = std::vector<double>();
   });
   return series;

@@ -35,9 +35,10 @@ inline std::uint32_t bytes_between(const char* text, unsigned char low, unsigned
 
 /// The digits that some text starts with, with any sign and fraction.
 struct PlainNumber {
-  /// No branch depends on the digits, because such branches cannot be predicted.
+  /// It does not branch on single digits, because such branches cannot be predicted.
   [[gnu::always_inline]] explicit PlainNumber(const char* text) {
-    const std::uint32_t parts = bytes_between(text, '-', '9') | (bytes_between(text + 16, '0', '9') << 16U);
+    std::uint32_t parts = bytes_between(text, '-', '9');
+    if (parts == 0xFFFF) parts |= bytes_between(text + 16, '0', '9') << 16U;
     length = static_cast<std::uint32_t>(std::countr_zero(~std::uint64_t{parts}));
     const std::uint32_t own = parts & ~(parts + 1);
     const std::uint32_t marks = bytes_between(text, '-', '/') & own;

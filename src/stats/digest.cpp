@@ -16,7 +16,7 @@ double deviation(std::span<const double> samples) {
 /// A statistic of each consecutive block. Sums and counts grow with the block, so they have none.
 std::vector<double> by_block(std::span<const double> samples, const Stat& stat) {
   // A block's statistic is steady long before this size, so a longer block is thinned.
-  constexpr std::size_t kEnough = 20'000;
+  constexpr std::size_t kEnough = 10'000;
   const std::size_t count = std::min(kBlocks, samples.size());
   const auto percent = percent_of(stat);
   std::vector<double> blocks;
