@@ -25,6 +25,8 @@ constexpr std::size_t kMostFixedBytes = std::size_t{1} << 18U;
   return std::memcmp(a, b, size) == 0;
 }
 
+bool ends_value(char c) { return c == ',' || c == '}' || c == ']'; }
+
 // Each of these returns the end of the value that starts at `at`, or null if it is not one that a stencil can take.
 
 const char* skip_string(const char* at, const char* end, bool& nonfinite) {
@@ -61,22 +63,29 @@ const char* skip_string(const char* at, const char* end, bool& nonfinite) {
   return is_scalar({begin, at}, nonfinite) ? at : nullptr;
 }
 
-[[gnu::always_inline]] inline const char* skip_scalar(const char* at, const char* end, bool& nonfinite) {
+[[gnu::always_inline]] inline const char* skip_scalar(const char* at, const char* end, bool was_whole,
+                                                      bool& nonfinite) {
+  if (was_whole) {
+    // A count mostly keeps its length, so the processor can guess where it ends and read on.
+    const char* after = at;
+    while (is_digit(*after)) ++after;
+    if (after != at && after - at < 20 && ends_value(*after)) return after;
+  }
   if (*at == '"') return skip_string(at, end, nonfinite);
   if (*at > '9') return skip_literal(at, nonfinite);
   const PlainNumber number(at);
   const char* const after = at + number.length;
-  if (number.is_valid && (*after == ',' || (*after | ' ') == '}')) [[likely]]
+  if (number.is_valid && ends_value(*after)) [[likely]]
     return after;
   return skip_literal(at, nonfinite);
 }
 
 /// A list of scalars, of any length.
-const char* skip_list(const char* at, const char* end, bool& nonfinite) {
+const char* skip_list(const char* at, const char* end, bool was_whole, bool& nonfinite) {
   if (at[1] == ']') return at + 2;
   do {
     for (++at; is_space(*at) && at < end;) ++at;
-    at = skip_scalar(at, end, nonfinite);
+    at = skip_scalar(at, end, was_whole, nonfinite);
     if (at == nullptr) return nullptr;
   } while (*at == ',');
   while (is_space(*at) && at < end) ++at;
@@ -87,8 +96,10 @@ const char* skip_list(const char* at, const char* end, bool& nonfinite) {
 
 void JsonStencil::learn_member(const JsonMember& root, const JsonMember& member, const char*& at) {
   const auto index = static_cast<std::uint32_t>(&member - &root);
+  const bool was_whole = member.text.find_first_not_of("0123456789[], ") == std::string_view::npos;
   const auto cut = [&](const char* until, Cut::Then then) {
-    cuts_.push_back({static_cast<std::uint32_t>(fixed_.size()), static_cast<std::uint32_t>(until - at), index, then});
+    cuts_.push_back(
+        {static_cast<std::uint32_t>(fixed_.size()), static_cast<std::uint32_t>(until - at), index, then, was_whole});
     fixed_.append(at, until);
     at = until;
   };
@@ -123,7 +134,8 @@ JsonItem JsonStencil::match(std::string_view text) {
     if (end - at < cut.fixed_size || !same_bytes(at, fixed + cut.fixed_offset, cut.fixed_size)) return {};
     at += cut.fixed_size;
     const char* const begin = cut.then == Cut::Then::object_ends ? members[cut.member].text.data() : at;
-    if (cut.then == Cut::Then::value) at = *at == '[' ? skip_list(at, end, nonfinite) : skip_scalar(at, end, nonfinite);
+    if (cut.then == Cut::Then::value)
+      at = *at == '[' ? skip_list(at, end, cut.was_whole, nonfinite) : skip_scalar(at, end, cut.was_whole, nonfinite);
     if (at == nullptr) return {};
     members[cut.member].text = {begin, at};
   }

@@ -29,6 +29,8 @@ class JsonStencil {
     std::uint32_t fixed_size;
     std::uint32_t member;
     Then then;
+    /// The value was a whole number, or a list of them.
+    bool was_whole;
   };
 
   void learn_member(const JsonMember& root, const JsonMember& member, const char*& at);
