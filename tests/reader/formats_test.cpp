@@ -94,7 +94,7 @@ TEST_CASE("GenAI-Perf and AIPerf mean tpot by inter-token latency, and GB in dec
   CHECK(value(json, "decode_tok_s") == 125);
   CHECK(values(json, "peak_gpu_memory")[1] == doctest::Approx(1000));
   const Run csv = read_text(
-      "Metric,avg,p99\nRequest Latency (ms),\"1,234.50\",N/A\n\nMetric,Value\nRequest Count,9.00\nError Request "
+      "METRIC, avg, p99\nRequest Latency (ms),\"1,234.50\",N/A\n\nMetric,Value\nRequest Count,9.00\nError Request "
       "Count,1.00\n",
       "a.csv");
   CHECK(value(csv, "e2e_latency", "mean") == 1234.5);
@@ -147,7 +147,7 @@ TEST_CASE("llama-bench's rows are prefill, decode or neither, in every output fo
 
 TEST_CASE("nvidia-smi's GPUs are apart, N/A is no zero, and a killed logger's last line is dropped") {
   const Run run = read_text(
-      "index, memory.used [MiB], power.draw [W]\n0, 10 MiB, 5.5 W\n1, 30 MiB, 5.5 W\n0, [N/A], 6.0 W\n0, 20 MiB, 6.0 "
+      "index,  memory.used [MiB] , power.draw [W]\n0, 10 MiB, 5.5 W\n1, 30 MiB, 5.5 W\n0, [N/A], 6.0 W\n0, 20 MiB, 6.0 "
       "W\n1, 3",
       "smi.log");
   CHECK(values(run, "peak_gpu_memory", "max") == std::vector{20.0, 30.0});

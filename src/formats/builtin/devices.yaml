@@ -1,6 +1,6 @@
 # Rows are polls over time, of all GPUs in turn.
 nvidia-smi:
-  contains: '(?im)^("?[\w.]+( \[[^\]\n]*\])?"?[,;\t] ?)*"?(memory\.used|utilization\.gpu)\b'
+  contains: '(?im)^([\w.%\[\]/" ]*[,;\t])*[ "]*(memory\.used|utilization\.gpu)\b'
   reader: live-table
   labels: {gpu: [index, pci.bus_id, uuid]}
   context: {device: name}

@@ -75,7 +75,7 @@ genai-perf:
 
 genai-perf-csv:
   extends: genai-perf
-  contains: '(?ms)^"?Metric"?[,;\t]"?avg.*^"?Request Latency'
+  contains: '(?ims)^[ "]*Metric[ "]*[,;\t][ "]*avg.*^[ "]*Request Latency'
   reader: genai-perf-csv
 
 aiperf-requests:

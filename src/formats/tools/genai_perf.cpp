@@ -46,7 +46,8 @@ void reshape_genai_perf(Reshaping& report) {
 
 void read_genai_perf_csv(Stream& stream, const Emit& emit) {
   const std::string_view head = stream.peek(4096);
-  const char separator = contains(head, ";avg") ? ';' : contains(head, "\tavg") ? '\t' : ',';
+  const std::size_t after_name = head.find_first_of(",;\t", lower(head).find("metric"));
+  const char separator = after_name == std::string_view::npos ? ',' : head[after_name];
   Strings header;
   std::vector<std::pair<std::string, std::string>> fields;
   Record record;
@@ -55,22 +56,26 @@ void read_genai_perf_csv(Stream& stream, const Emit& emit) {
       separator != ',' && mark != std::string_view::npos && head[mark] == ',' ? Decimal::comma : Decimal::point;
   stream.for_each_line([&](std::string_view line) {
     const Strings cells = split_row(line, separator);
-    if (is_one_of("Metric", cells)) header = cells;
+    if (std::ranges::any_of(cells, [](const std::string& cell) { return lower(cell) == "metric"; })) {
+      header.resize(cells.size());
+      std::ranges::transform(cells, header.begin(), lower);
+      return;
+    }
     const auto cell = [&](std::string_view column) {
       const auto index = static_cast<std::size_t>(std::ranges::find(header, column) - header.begin());
       return index < std::min(header.size(), cells.size()) ? std::string_view(cells[index]) : std::string_view();
     };
-    if (cells == header || cell("Metric").empty()) return;
+    if (cell("metric").empty()) return;
     if (cells.size() < header.size()) throw Error("{}:{}: this row is cut short", stream.name(), stream.line());
-    const auto [name, unit] = name_and_unit(cell("Metric"));
-    if (const std::string_view gpu = cell("GPU").empty() ? cell("GPU_Index") : cell("GPU"); !gpu.empty()) {
+    const auto [name, unit] = name_and_unit(cell("metric"));
+    if (const std::string_view gpu = cell("gpu").empty() ? cell("gpu_index") : cell("gpu"); !gpu.empty()) {
       if (name == "gpu_memory_used") emit_gpu(gpu, cell("max"), std::string_view(unit), emit);
       return;
     }
     if (!unit.empty()) fields.emplace_back(name + ".unit", unit);
     for (const std::string& column : header) {
-      if (column != "Metric" && !column.empty())
-        fields.emplace_back(name + "." + (column == "Value" ? "avg" : column), cell(column));
+      if (column != "metric" && !column.empty())
+        fields.emplace_back(name + "." + (column == "value" ? "avg" : column), cell(column));
     }
   });
   for (const auto& [key, text] : fields) record.add(key, std::string_view(text));
