@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(inferbudget VERSION 1.1.0 DESCRIPTION "A regression gate for ML inference" LANGUAGES CXX)
+project(inferbudget VERSION 1.2.0 DESCRIPTION "A regression gate for ML inference" LANGUAGES CXX)
 
 option(BUILD_TESTING "Build the tests" OFF)
 option(INFERBUDGET_WERROR "Treat warnings as errors" OFF)

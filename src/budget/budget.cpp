@@ -60,6 +60,7 @@ Reading BudgetFile::reading() const {
     if (!budget.stat && !kind_of_metric(query.metric) && !query.unit)
       query.stats.insert("mean");  // It may be a boolean.
     query.with_stages = query.with_blocks = budget.max_regression.has_value();
+    query.needs_evidence = budget.implied_because.empty();
   }
   // They say whether the run may serve as a baseline.
   reading.queries.push_back(whole("errors"));

@@ -22,10 +22,11 @@ void report(const Census& census, Source& source) {
   if (census.skipped > 0) source.notes.push_back(counted(census.skipped, "record") + " that the format skips");
 }
 
+/// `records_have_it`: some record has a value for the metric, or what it takes to count 0.
 bool makes_a_series(const Column& column, GroupId group, const Query& query, bool is_document, bool records_have_it) {
   const Accumulator* const found = column.find(group);
   if (found == nullptr) return false;
-  if (is_tally(query.metric)) return true;
+  if (is_tally(query.metric)) return records_have_it || found->first_bad;
   if (is_document && records_have_it) return false;
   if (column.has_data(group)) return true;
   // Labels that lost all their samples stay in sight, so that they cannot pass unseen.
@@ -53,6 +54,7 @@ void Census::absorb(Census& later) {
   skipped += std::exchange(later.skipped, 0);
   warmup += std::exchange(later.warmup, 0);
   failed += std::exchange(later.failed, 0);
+  substance = std::max(substance, later.substance);
   if (fields.size() < kMostFields) fields.merge(later.fields);
   later.fields.clear();
   survey.absorb(later.survey);
@@ -80,7 +82,7 @@ GroupId Collector::admit(Hash key, Group&& group) {
 
 std::vector<GroupId> Collector::groups_with_series(std::size_t query) const {
   const Column& column = columns_[query];
-  bool records_have_it = false;
+  bool records_have_it = is_tally(queries_[query].metric) && census.substance >= substance_needed(queries_[query]);
   for (GroupId id = 0; id < groups_.size() && !records_have_it; ++id)
     records_have_it = !groups_[id].is_document && column.has_data(id);
   std::vector<GroupId> chosen;

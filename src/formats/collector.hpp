@@ -9,6 +9,7 @@
 
 #include "formats/column.hpp"
 #include "formats/plan.hpp"
+#include "formats/substance.hpp"
 #include "formats/survey.hpp"
 #include "model/hash.hpp"
 
@@ -30,6 +31,8 @@ struct Census {
   std::size_t skipped = 0;
   std::size_t warmup = 0;
   std::size_t failed = 0;
+  /// The most that a record holds, as far as a query needs to know.
+  Substance substance = Substance::none;
   std::set<std::string> fields;
   Survey survey;
 

@@ -54,7 +54,8 @@ void DocumentBatch::add_document(Json json, bool is_envelope) {
   const Strings paths = is_auto                    ? lists_of_objects(document_)
                         : mapping_.records.empty() ? Strings()
                                                    : Strings{mapping_.records};
-  if (paths.empty() && !reshaping.is_envelope) return batch_.add(document_);
+  if (paths.empty() && !reshaping.is_envelope)
+    return role_ == Role::lone ? batch_.add_lone(document_) : batch_.add(document_);
   Strings holders;
   for (const Accessor& records : Binder(document_.keys(), false).fields(paths)) {
     holders.push_back(document_.keys()[records.field.value_or(0)]);

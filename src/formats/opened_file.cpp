@@ -40,6 +40,7 @@ std::vector<Query> queries_for(const Reading& reading, const Mapping& mapping, S
     queries[index].stats.insert(query.stats.begin(), query.stats.end());
     queries[index].with_stages = queries[index].with_stages || query.with_stages;
     queries[index].with_blocks = queries[index].with_blocks || query.with_blocks || reading.everything;
+    queries[index].needs_evidence = queries[index].needs_evidence || query.needs_evidence || reading.everything;
   }
   return queries;
 }

@@ -21,7 +21,9 @@ bool concerns(const Plan::QueryPlan& query, const Health& health, bool is_warmup
 }  // namespace
 
 RecordBatch::RecordBatch(Collector& collector)
-    : collector_(collector), logs_(collector.queries().size()), findings_(collector) {}
+    : collector_(collector), logs_(collector.queries().size()), findings_(collector) {
+  for (const Query& query : collector.queries()) needed_ = std::max(needed_, substance_needed(query));
+}
 
 const std::shared_ptr<const Plan>& RecordBatch::plan_for(const Record& record, const Strings& holders) {
   std::string key = (record.document ? "n" : "t") + join(holders);
@@ -140,6 +142,8 @@ void RecordBatch::add(const Record& record) {
     routes_.keep(key, route_, own_group_, *layout_, record);
 
   const Route& route = known != nullptr ? *known : route_;
+  if (census_.substance < needed_ && !route.is_skipped) [[unlikely]]
+    census_.substance = std::max(census_.substance, substance_of(record, *plan_));
   if (route.is_skipped || route.is_warmup) {
     ++(route.is_skipped ? census_.skipped : census_.warmup);
   } else if (collector_.surveys()) {
@@ -148,11 +152,25 @@ void RecordBatch::add(const Record& record) {
   follow(route, record);
 }
 
+void RecordBatch::weigh_document(const Record& document, bool has_records) {
+  if (census_.substance >= needed_) return;
+  census_.substance =
+      std::max(census_.substance, substance_of_document(document, has_records, *plan_, collector_.mapping()));
+}
+
+void RecordBatch::add_lone(const Record& document) {
+  const Substance before = census_.substance;
+  add(document);
+  census_.substance = before;
+  weigh_document(document, false);
+}
+
 void RecordBatch::add_document(const Record& document, const Strings& holders) {
   shape_ = 0;
   layout_ = nullptr;
   plan_ = plan_for(document, holders).get();
   find_route(document, true);
+  weigh_document(document, true);
   if (collector_.surveys() && !route_.is_warmup) census_.survey.add(document, holders);
   follow(route_, document);
 }

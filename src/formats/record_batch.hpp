@@ -19,6 +19,8 @@ class RecordBatch final : public Batch<Record> {
   explicit RecordBatch(Collector& collector);
 
   void add(const Record& record) override;
+  /// A record that is all there is in its file.
+  void add_lone(const Record& document);
   /// The document around records that were added; `holders` are the fields that they stand in.
   void add_document(const Record& document, const Strings& holders);
   void commit(std::size_t first_line) override;
@@ -27,6 +29,7 @@ class RecordBatch final : public Batch<Record> {
   const std::shared_ptr<const Plan>& plan_for(const Record& record, const Strings& holders);
   void change_shape(const Record& record);
   [[nodiscard]] bool has_too_many_routes() const;
+  void weigh_document(const Record& document, bool has_records);
 
   /// Fills `route_` and `own_group_`, and itself notes whatever is wrong with the record. True if nothing is.
   bool find_route(const Record& record, bool is_document);
@@ -41,6 +44,7 @@ class RecordBatch final : public Batch<Record> {
   HashCache<std::unique_ptr<Layout>> layouts_;
   Routes routes_;
   bool asks_filters_ = false;
+  Substance needed_ = Substance::none;
 
   /// About the present record. It has a layout only if it has slots.
   std::size_t shape_ = 0;

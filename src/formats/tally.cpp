@@ -87,6 +87,18 @@ void HealthCheck::list_steering(std::vector<Accessor>& fields) const {
     fields.insert(fields.end(), counts->begin(), counts->end());
 }
 
+bool HealthCheck::has_failure_field() const {
+  std::vector<Accessor> fields;
+  list_steering(fields);
+  return !fields.empty();
+}
+
+bool HealthCheck::has_nonfinite_mark() const {
+  std::vector<Accessor> fields;
+  nonfinite_.list_fields(fields);
+  return !fields.empty();
+}
+
 Strings HealthCheck::nonfinite_fields(const Record& record) const {
   Strings found;
   for (const std::size_t field : scanned_) {

@@ -33,6 +33,9 @@ class HealthCheck {
     return record.may_hold_nonfinite() && !nonfinite_fields(record).empty();
   }
   void list_steering(std::vector<Accessor>& fields) const;
+  /// Whether such records have a field to say that they failed; and one to say that they hold a NaN.
+  [[nodiscard]] bool has_failure_field() const;
+  [[nodiscard]] bool has_nonfinite_mark() const;
   /// Adds a bad record to the count of `nonfinite`, or of failures.
   void tally(const Health& health, bool of_failures, const Record& record, std::size_t number, bool is_document,
              Accumulator& into) const;

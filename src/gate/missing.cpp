@@ -58,6 +58,10 @@ std::string why_missing(const Budget& budget, const std::vector<Run>& runs, cons
                        hint);
   }
   if (!query.span.empty()) return fmt::format("no span or kernel matches '{}' in {}", query.span, a_few(admitted));
+  if (is_tally(query.metric)) {
+    return fmt::format("no {} can be counted in {}: there are no results, or the format does not tell", query.metric,
+                       a_few(admitted));
+  }
   Strings names = known_fields;
   for (const Metric& metric : metric_catalogue()) names.emplace_back(metric.name);
   const std::string hint = suggestion(query.metric, names);

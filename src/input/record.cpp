@@ -53,6 +53,14 @@ void Record::learn(const JsonItem& item) {
   layouts_[item.layout] = std::make_unique<Fields>(Fields{own_.keys, own_.slots, new_shape()});
 }
 
+Value Record::whole() const {
+  try {
+    return decoder_.parse(root_->text);
+  } catch (const Error&) {
+    return Null{};
+  }
+}
+
 void Record::begin(Json json) {
   begin();
   simdjson::dom::object object;

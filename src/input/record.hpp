@@ -113,6 +113,8 @@ class Record {
   /// Whether it is an object that is still text; and a field of that, or null.
   [[nodiscard]] bool is_json() const { return root_ != nullptr; }
   [[nodiscard]] const JsonMember* member(std::size_t index) const { return is_json() ? root_ + slot(index) : nullptr; }
+  /// All of that object, with the members that nothing wants; Null if it has an escape that is not valid.
+  [[nodiscard]] Value whole() const;
 
   /// Whether each field, nested ones too, is text in a slot that is the same in every record of this shape.
   [[nodiscard]] bool has_slots() const { return layout_ != nullptr || !cells_.empty(); }

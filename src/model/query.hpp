@@ -52,6 +52,8 @@ struct Query {
   bool with_stages = false;
   /// Also find how the statistics drift within the run. Memory always has that.
   bool with_blocks = false;
+  /// A count of 0 will pass a check, so a file with nothing in it must not give one.
+  bool needs_evidence = false;
 
   /// Equal for queries that select the same samples from a file. Snapshots store it.
   [[nodiscard]] std::string selection() const;

@@ -70,6 +70,39 @@ TEST_CASE("a gate never passes for lack of evidence") {
   CHECK(box.run("check a.json").status == 2);
 }
 
+TEST_CASE("a file with no results is no evidence that nothing went wrong") {
+  const Sandbox box;
+  for (const auto& [text, outcomes] : std::vector<std::array<std::string, 2>>{
+           {"{}", "error error error"},
+           {"[{}, {}]", "error error error"},
+           {"{\"ttft_ms\": null}\n{\"ttft_ms\": null}\n", "error error error"},
+           {R"({"results": []})", "error error error"},
+           {R"({"seed": 1, "results": [{}]})", "error error error"},
+           {R"({"seed": 1, "status": "ok", "errors": [], "episodes": []})", "error error error"},
+           {R"({"message": "Not Found"})", "error error error"},
+           {R"({"completed": 0, "failed": 0})", "error error error"},
+           {R"({"error": "no device", "results": []})", "error fail fail"},
+           {R"({"status": "ok"})", "error pass pass"},
+           {R"([{"id": "a"}, {"id": "b"}])", "error pass pass"},
+           {R"({"errors": 0, "requests": 9, "warnings": []})", "pass pass pass"},
+           {R"({"completed": 9, "failed": 0, "tags": []})", "pass pass pass"},
+           {R"({"ttft_ms": 3, "tags": []})", "pass pass pass"},
+           {R"({"ttft_ms": 3, "cases": [{"name": "a"}]})", "pass pass pass"},
+           {R"({"nonfinite": []})", "pass pass pass"},
+           {R"({"loss": NaN, "tags": []})", "fail error error"},
+           {"{\"in\": {\"loss\": null}}\n{\"in\": {\"loss\": \"0.5\"}}\n", "pass pass pass"},
+       }) {
+    CAPTURE(text);
+    box.write("a.json", text);
+    const std::string budgets = "metric: nonfinite, max: 0\nmetric: errors, max: 0\nmetric: error_rate, max: 1%";
+    CHECK(box.check(budgets, "a.json").outcomes() == outcomes);
+    if (box.run("snapshot a.json -o s.json").status == 0) CHECK(box.check(budgets, "s.json").outcomes() == outcomes);
+  }
+  box.write("a.json", R"({"loss": 0.5, "tags": []})");
+  CHECK_SAYS(box.check("metric: nonfinite, max: 0", "a.json").said, "no nonfinite can be counted in a.json");
+  CHECK(box.check("metric: nonfinite, max: 0\nmetric: loss, max: 1", "a.json").outcomes() == "pass pass");
+}
+
 TEST_CASE("failed requests fail the gate unless a budget covers them, and a stray NaN warns") {
   const Sandbox box("a.jsonl", R"({"case": "a", "ttft_ms": 1, "loss": NaN}
                                     {"case": "a", "error": "timeout"}
