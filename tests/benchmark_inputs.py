@@ -184,6 +184,21 @@ def nccl_row():
     return f"{size:12} {size // 4:13}     float     sum      -1" + "".join(f" {RANDOM.uniform(10, 900):8.2f} {RANDOM.uniform(1, 200):7.2f} {RANDOM.uniform(1, 400):7.2f}      0" for _ in "ab") + "\n"
 
 
+def nccl_test(chatter):
+    """As mpirun prints one test on 16 ranks, with so many of NCCL's own lines."""
+    tag = lambda rank=0: f"[1,{rank}]<stdout>:"
+    head = [f"# Collective test starting: {RANDOM.choice(['all_reduce', 'all_gather', 'alltoall'])}_perf", "# nThread 1 nGpus 1 minBytes 8 maxBytes 536870912", "#",
+            *(f"#  Rank {rank:2} Group  0 Pid {4000 + rank} on node-{rank // 8} device  {rank % 8} [0x53] NVIDIA H100 80GB HBM3" for rank in range(16)),
+            "#       size         count      type   redop    root     time   algbw   busbw #wrong     time   algbw   busbw #wrong"]
+    info = lambda rank: f"{tag(rank)}node-{rank // 8}:{4000 + rank}:{4100 + rank} [{rank % 8}] NCCL INFO Channel {RANDOM.randrange(32):02}/0 : {rank}[1] -> {RANDOM.randrange(16)}[2] via P2P/CUMEM\n"
+    return ("".join(f"{tag()}{line}\n" for line in head) + "".join(info(RANDOM.randrange(16)) for _ in range(chatter))
+            + "".join(tag() + nccl_row().replace("      -1", "      -1" + tag()) for _ in range(27)) + f"{tag()}# Out of bounds values : 0 OK\n")
+
+
+def nccl_tests(chatter):
+    return lambda path, size: repeat(path, size, "".join(nccl_test(chatter) for _ in range(10)), "")
+
+
 def mlperf_entry(key="generic_message", value="a query was issued late"):
     return ":::MLLOG " + json.dumps({"key": key, "value": value, "time_ms": RANDOM.random(), "namespace": "mlperf::logging", "metadata": {"is_error": False, "line_no": 53}}) + "\n"
 
@@ -207,6 +222,7 @@ INPUTS = {
     "guidellm.json": sweep('{"benchmarks": [', guidellm_benchmark),
     "nvidia-smi.csv": text_lines(gpu_poll, "timestamp, index, name, power.draw [W], utilization.gpu [%], memory.used [MiB]\n"),
     "nccl.log": text_lines(nccl_row, "# nThread 1 nGpus 8\n", "# Out of bounds values : 0 OK\n"),
+    "nccl-sweep.log": nccl_tests(0), "nccl-debug.log": nccl_tests(2000),
     "mlperf.txt": text_lines(mlperf_entry, mlperf_entry("loadgen_version", "5"), mlperf_entry("result_validity", "VALID") + mlperf_entry("result_mean_latency_ns", 10**8)),
     "edges.json": make_edges,
     "series.jsonl": json_lines(lambda: {**request(), "case": f"case-{RANDOM.randrange(10_000)}"}, 200_000),

@@ -1,5 +1,7 @@
 #include "formats/artifact.hpp"
 
+#include <algorithm>
+
 #include "formats/json_file.hpp"
 #include "formats/pasted.hpp"
 #include "formats/record_batch.hpp"
@@ -30,10 +32,19 @@ Run read_table_file(OpenedFile& file, const Mapping* mapping) {
   return file.finish(collector);
 }
 
+/// Searching a long head for every built-in format takes as long as reading 100 MB, so a shorter one goes first.
+const Mapping* recognise_log(OpenedFile& file) {
+  const auto searches = [](const Mapping& own) { return !own.contains.empty(); };
+  const Mapping* const early = std::ranges::any_of(file.reading.formats, searches)
+                                   ? nullptr
+                                   : file.recogniser.by_text(file.stream.peek(limits::kMiB), false);
+  return early != nullptr ? early : file.recogniser.by_text(file.stream.peek(kLongHead), false);
+}
+
 Run read_text(OpenedFile& file, const Mapping* mapping) {
   if (const TextReader reader = mapping != nullptr ? find_text_reader(mapping->reader) : nullptr) {
     Collector collector = file.start(*mapping);
-    emit_into(collector, [&](const Emit& emit) { reader(file.stream, emit); });
+    reader(file.stream, file.pacing, [&] { return std::make_unique<RecordBatch>(collector); });
     return file.finish(collector);
   }
   if (mapping == nullptr || mapping->pattern.empty()) return read_table_file(file, mapping);
@@ -66,7 +77,7 @@ Run read_artifact(Stream stream, bool is_named, const Reading& reading, const Pa
   if (json && (mapping == nullptr || find_text_reader(mapping->reader) == nullptr)) return read_json_file(file, *json);
   if (is_json_file && mapping == nullptr && !sniff_table(head, {}))
     throw Error("{}:1: this is not JSON", file.stream.name());
-  if (mapping == nullptr) mapping = file.recogniser.by_text(is_table_file ? head : file.stream.peek(kLongHead), false);
+  if (mapping == nullptr) mapping = is_table_file ? file.recogniser.by_text(head, false) : recognise_log(file);
   return mapping == nullptr && !file.must_be_data ? file.not_data("") : read_text(file, mapping);
 }
 

@@ -121,7 +121,8 @@ class JsonFile {
       throw Error("{}: the trace is cut short: its ']' is missing", file_.source->path);
     }
     std::ranges::copy(timeline.finish(), std::back_inserter(file_.source->notes));
-    emit_into(collector,
+    RecordBatch steps(collector);
+    emit_into(steps,
               [&](const Emit& emit) { measure_steps(timeline, envelope, collector.queries(), emit, *file_.source); });
     Run run = file_.finish(collector);
     file_.source->records = timeline.events;

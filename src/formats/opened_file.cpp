@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "formats/record_batch.hpp"
 #include "model/error.hpp"
 #include "model/metric.hpp"
 
@@ -67,17 +66,6 @@ Run OpenedFile::finish(Collector& collector) const {
                 source->notes.empty() ? "" : ", only " + join(source->notes));
   if (is_blank) source->notes.emplace_back("the file, which has no records");
   return run;
-}
-
-void emit_into(Collector& collector, const std::function<void(const Emit&)>& read) {
-  RecordBatch batch(collector);
-  std::size_t pending = 0;
-  read([&](Record& record) {
-    record.end();
-    batch.add(record);
-    if (++pending % 4096 == 0) batch.commit(0);
-  });
-  batch.commit(0);
 }
 
 }  // namespace inferbudget

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <string_view>
@@ -35,8 +34,5 @@ struct OpenedFile {
   [[nodiscard]] Collector start(const Mapping& mapping) const;
   Run finish(Collector& collector) const;
 };
-
-/// For readers that make their records one at a time.
-void emit_into(Collector& collector, const std::function<void(const Emit&)>& read);
 
 }  // namespace inferbudget

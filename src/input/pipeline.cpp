@@ -28,7 +28,6 @@ struct Slot {
   Buffer<char> buffer;
   Worker* worker = nullptr;
   Piece piece;
-  std::size_t number = 0;
   std::size_t lines = 0;
 
   /// Room for `size` bytes, keeping those it has.
@@ -92,7 +91,7 @@ class Pipeline {
       lock.lock();
       is_reading_ = false;
       ended_ = ended_ || slot.piece.is_last;
-      filled_[slot.number] = &slot;
+      filled_[slot.piece.number] = &slot;
       changed_.notify_all();
     }
   }
@@ -118,8 +117,7 @@ class Pipeline {
       if (is_last || length > 0) {
         remainder_.assign(text + length, size - length);
         std::fill_n(text + length, kPiecePadding, ' ');
-        slot.piece = {{text, length}, is_last};
-        slot.number = pieces_read_++;
+        slot.piece = {{text, length}, is_last, pieces_read_++};
         return;
       }
       if (size > limits::kRecordBytes) refuse_long_record(stream_.name());
@@ -129,7 +127,7 @@ class Pipeline {
   /// Whoever finishes the piece that is due merges it, and those that waited for it.
   void finish(Slot& finished) {
     std::unique_lock lock(state_);
-    parsed_[finished.number] = &finished;
+    parsed_[finished.piece.number] = &finished;
     while (const auto due = parsed_.extract(pieces_merged_)) {
       Slot* const slot = due.mapped();
       lock.unlock();

@@ -36,6 +36,8 @@ using BatchMaker = std::function<std::unique_ptr<Batch<Item>>()>;
 struct Piece {
   std::span<char> bytes;
   bool is_last = false;
+  /// How many come before it.
+  std::size_t number = 0;
 
   [[nodiscard]] std::string_view text() const { return {bytes.data(), bytes.size()}; }
 };
@@ -52,7 +54,8 @@ class PieceParser {
   virtual void merge(const Piece& piece, std::size_t first_line) = 0;
 };
 
-/// The length of the longest prefix that ends between records, or 0 to ask for more text.
+/// The length of the longest prefix that ends between records, or 0 to ask for more text. It sees the pieces
+/// in order, but for the last.
 using Cutter = std::function<std::size_t(std::string_view text)>;
 
 /// Reads the stream in pieces and parses them on every thread, with a bounded number in flight.

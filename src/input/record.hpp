@@ -98,10 +98,11 @@ class Record {
     may_hold_nonfinite_ = item.has_nonfinite;
   }
   /// New text for each field, for a reader whose keys never change. It has to outlive its use here, and padding follows
-  /// each cell.
-  void assign(std::span<const std::string_view> cells) {
+  /// each cell. `is_finite`: the reader has seen that none is a NaN or an infinity.
+  void assign(std::span<const std::string_view> cells, bool is_finite = false) {
     cells_ = cells;
-    may_hold_nonfinite_ = std::ranges::any_of(cells, [](std::string_view cell) { return could_be_nonfinite(cell); });
+    may_hold_nonfinite_ =
+        !is_finite && std::ranges::any_of(cells, [](std::string_view cell) { return could_be_nonfinite(cell); });
   }
 
   [[nodiscard]] const Strings& keys() const { return fields().keys; }

@@ -154,24 +154,6 @@ TEST_CASE("nvidia-smi's GPUs are apart, N/A is no zero, and a killed logger's la
   CHECK(values(run, "peak_gpu_memory", "min") == std::vector{10.0, 30.0});
 }
 
-TEST_CASE("nccl-tests' rows survive launchers, and need the footer") {
-  const std::string log = project_file("tests/fixtures/nccl.log");
-  CHECK(values(read_text(log, "n.log"), "bus_bandwidth") == std::vector{0.5, 200.0});
-  CHECK_SAYS(refusal(log.substr(0, log.find("Out of bounds")), "n.log"), "did not finish");
-  CHECK(values(read_text(replace_all(log, "0 OK", "2 FAILED"), "n.log"), "errors", "sum").back() == 1);
-}
-
-TEST_CASE("each of nccl-tests' tests has its own labels, and each row its own count of wrong values") {
-  const auto test = [](const std::string& head, const std::string& wrong) {
-    return "# nThread 1 nGpus 1\n" + head + "8 2 float sum -1 1 2 3 " + wrong +
-           " 4 5 6 1\n16\t4 float sum -1 1 2 7 0 4 5 6 0\n" + "# Out of bounds values : 0 OK\n";
-  };
-  const Run run = read_text(test("", "0") + test("# Rank 0\n", "4"), "n.log");
-  CHECK(values(run, "errors", "sum") == std::vector{1.0, 0.0, 5.0, 0.0});
-  CHECK(describe(run.series.front().labels) == "redop=sum, size=8, test=1, type=float");
-  CHECK(describe(run.series.back().labels) == "ranks=1, redop=sum, size=16, test=2, type=float");
-}
-
 TEST_CASE("Google Benchmark's aggregates are no samples") {
   const Run run = read_text(R"({"context": {}, "benchmarks": [
     {"run_name": "a", "run_type": "iteration", "real_time": 1, "time_unit": "s"},

@@ -1,171 +1,229 @@
-// #       size    count   type  redop  root     time   algbw   busbw #wrong     time   algbw   busbw #wrong
-//     33554432  4194304 double    sum    -1   182.87  183.49  321.10      0   182.88  183.48  321.08      0
-// Old versions have no root. Launchers prefix lines, mpirun's tag also lands inside rows, and NCCL's own log lines come
-// between them. Only the footer shows that a test ran to its end.
-#include <re2/re2.h>
-
-#include <algorithm>
-#include <bit>
+// A row means what the comments above it say, so the thread that cuts pieces skims those, and each piece is then read
+// on its own. Only the footer shows that a test ran to its end.
+#include <array>
 #include <cmath>
+#include <map>
+#include <mutex>
 
+#include "formats/tools/nccl_lines.hpp"
 #include "formats/tools/tools.hpp"
-#include "input/bytes.hpp"
-#include "input/pipeline.hpp"
 #include "model/error.hpp"
 
 namespace inferbudget {
 namespace {
 
-/// Words with padding after them, as the cells of a record need.
-class Words {
- public:
-  void assign(std::string_view text) {
-    text_.assign(text).append(kPiecePadding, ' ');
-    words.clear();
-    const char* begin = nullptr;
-    for (const char* block = text_.data(); block <= text_.data() + text.size(); block += 16) {
-      const std::uint32_t inside = bytes_between(block, '!', 0xFF);
-      std::uint32_t edges = (inside ^ (inside << 1U | (begin != nullptr ? 1U : 0U))) & 0xFFFFU;
-      for (; edges != 0; edges &= edges - 1) {
-        const char* const edge = block + std::countr_zero(edges);
-        if (begin != nullptr) words.emplace_back(begin, edge);
-        begin = begin != nullptr ? nullptr : edge;
-      }
-    }
-  }
+using nccl::is_cell;
+using nccl::Section;
 
-  std::vector<std::string_view> words;
+/// Text with padding after it, as the cells of a record need.
+class Padded {
+ public:
+  template <typename Plain>
+  std::string_view spell(const Plain& value) {
+    text_ = fmt::to_string(value);
+    const std::size_t size = text_.size();
+    return {text_.append(kPiecePadding, ' ').data(), size};
+  }
 
  private:
   std::string text_;
 };
-
-bool is_cell(std::string_view word) {
-  return std::ranges::all_of(word, is_digit) || parse_number(word) || word == "N/A";
-}
 
 /// The old layout has the largest rounding error in this column, which is no count.
 double count_wrong(std::string_view word) {
   return word == "0" || contains(word, "e") ? 0 : parse_number(word).value_or(0);
 }
 
-class Log {
+/// Turns lines into records.
+class Rows {
  public:
-  Log(Stream& stream, const Emit& emit) : stream_(stream), emit_(emit) {}
+  explicit Rows(std::unique_ptr<Batch<Record>> made) : batch(std::move(made)) {}
 
-  void read() {
-    static const RE2 launcher(R"(^\s*\d+: |\[\d+,\d+\](\[[^\]]*\])?<std(out|err)>:)");
-    static const RE2 nccl_log(R"(\S*:\d+:\d+ \[\d+\] .*)");
-    std::string cleaned;
-    stream_.for_each_line([&](std::string_view line) {
-      if (contains(line, ":")) {
-        RE2::GlobalReplace(&cleaned.assign(line), launcher, " ");
-        if (contains(cleaned, "NCCL")) RE2::Replace(&cleaned, nccl_log, "");
-        line = cleaned;
-      }
-      line_.assign(line);
-      if (!line_.words.empty()) line_.words[0] == "#" ? read_comment(line) : read_row(line);
-    });
-    require_footer();
+  void enter(const Section& at, std::string unfinished_row) {
+    section = at;
+    partial = std::move(unfinished_row);
+    start.reset();
+    line = 0;
+    has_title_ = false;
+  }
+
+  /// Reads the line that the text starts with, and takes it off.
+  void take_line(std::string_view& text) {
+    const std::size_t end = std::min(text.find('\n'), text.size());
+    const std::string_view own = nccl::without_prefix(text.substr(0, end));
+    text.remove_prefix(std::min(end + 1, text.size()));
+    if (own.starts_with('#')) {
+      read_comment(own);
+    } else if (section.is_running && !own.empty() && (own[0] <= '9' || !partial.empty())) {
+      read_row(splitter_.split(own), contains(own, ":"));
+    }
+    line += fault.empty() ? 1 : 0;
+  }
+
+  static constexpr std::string_view kUnfinished =
+      "the test that starts here did not finish: there is no 'Out of bounds values' line";
+
+  std::unique_ptr<Batch<Record>> batch;
+  Section section;
+  /// Other output can break a row in two, so one that is short waits for its other half.
+  std::string partial;
+  /// Within the piece: the present line, and the one on which the present test starts.
+  std::size_t line = 0;
+  std::optional<std::size_t> start;
+  std::string_view fault;
+
+ private:
+  void read_comment(std::string_view text) {
+    const bool was_running = section.is_running;
+    const Section::Event event = section.read_comment(text);
+    has_title_ = false;
+    if (event == Section::Event::begins && was_running) fault = kUnfinished;
+    if (event == Section::Event::begins && !was_running) start = line;
+    if (event != Section::Event::passes && event != Section::Event::fails) return;
+    if (!partial.empty()) fault = "a row above is incomplete";
+    if (event == Section::Event::fails) emit({}, 1);
+  }
+
+  void read_row(Words row, bool has_other_output) {
+    const bool starts = row.size() >= 3 && is_cell(row[0]) && is_cell(row[1]) && !is_cell(row[2]);
+    const std::size_t half = section.half_width;
+    if (starts && !partial.empty()) fault = "the row above is incomplete";
+    if (starts == !partial.empty()) return;
+    if (!starts || has_other_output || row.size() < 3 + 2 * half || row.size() > 5 + 2 * half) {
+      const Words own = nccl::own_words(row, starts ? std::min<std::size_t>(4, row.size()) : 0);
+      if (own.size() < std::min<std::size_t>(4, row.size())) return;
+      for (const std::string_view word : own) partial.append(word).push_back(' ');
+      whole_row_.assign(partial).append(kPiecePadding, ' ');
+      row = splitter_.split({whole_row_.data(), partial.size()});
+      if (row.size() < 3 + 2 * half) return;
+      row = row.first(std::min(row.size(), 5 + 2 * half));
+      partial.clear();
+    }
+    emit(row, count_wrong(row[row.size() - 2 * half + 3]) + count_wrong(row[row.size() - half + 3]));
+  }
+
+  /// With no row, the record is the footer's.
+  void emit(Words row, double wrong) {
+    const bool is_named = !section.collective.empty();
+    if (!std::exchange(has_title_, true)) {
+      name_ = is_named ? name_text_.spell(section.collective) : name_text_.spell(section.unnamed_tests);
+      ranks_ = ranks_text_.spell(section.ranks);
+    }
+    if (std::exchange(last_wrong_, wrong) != wrong) wrong_ = wrong_text_.spell(wrong);
+    const bool has_redop = !row.empty() && !is_cell(row[3]);
+    Record& record = records_[(is_named ? 6 : 0) + (section.ranks > 0 ? 3 : 0) + (row.empty() ? 0 : has_redop ? 1 : 2)];
+    const bool is_new = record.shape() == 0;
+    std::size_t count = 0;
+    const auto add = [&](std::string_view key, std::string_view cell) {
+      if (is_new) record.add(key, Absent{});
+      cells_[count++] = cell;
+    };
+    if (is_named) add("collective", name_);
+    if (section.ranks > 0) add("ranks", ranks_);
+    if (!is_named) add("test", name_);
+    bool is_finite = false;
+    if (!row.empty()) {
+      const Words out_of_place = row.last(2 * section.half_width);
+      const Words in_place = row.last(section.half_width);
+      add("size", row[0]);
+      add("type", row[2]);
+      add("time_us", out_of_place[0]);
+      add("algbw_gb_s", out_of_place[1]);
+      add("busbw_gb_s", out_of_place[2]);
+      add("in_place_time_us", in_place[0]);
+      add("in_place_busbw_gb_s", in_place[2]);
+      is_finite = !nccl::has_letter({out_of_place[0].begin(), row.back().end()});
+    }
+    if (has_redop) add("redop", row[3]);
+    add("wrong", wrong_);
+    if (is_new) record.end();
+    record.assign(std::span(cells_).first(count), is_finite);
+    record.line = line;
+    batch->add(record);
+  }
+
+  WordSplitter splitter_;
+  std::string whole_row_;
+  /// One for each set of fields.
+  std::array<Record, 12> records_;
+  std::array<std::string_view, 11> cells_;
+  Padded name_text_, ranks_text_, wrong_text_;
+  std::string_view name_, ranks_, wrong_;
+  bool has_title_ = false;
+  double last_wrong_ = NAN;
+};
+
+/// What passes from one piece to the next.
+struct Log {
+  const std::string& file;
+  const BatchMaker<Record>& make_batch;
+
+  /// The section in which each piece starts, by its number.
+  std::mutex mutex;
+  std::map<std::size_t, Section> sections{{0, {}}};
+
+  /// For `merge`.
+  std::string partial;
+  std::size_t start = 0;
+};
+
+class LogParser final : public PieceParser {
+ public:
+  explicit LogParser(Log& log) : log_(log), rows_(log.make_batch()) {}
+
+  void parse(const Piece& piece) override {
+    {
+      const std::scoped_lock lock(log_.mutex);
+      first_section_ = std::move(log_.sections.extract(piece.number).mapped());
+    }
+    nccl::blank_tags(piece.bytes);
+    rows_.enter(first_section_, "");
+    for (std::string_view text = piece.text(); !text.empty() && rows_.fault.empty();) rows_.take_line(text);
+  }
+
+  void merge(const Piece& piece, std::size_t first_line) override {
+    if (!log_.partial.empty()) {
+      // `parse` passed over the rest of a row that an earlier piece began.
+      Rows rest(log_.make_batch());
+      rest.enter(first_section_, std::exchange(log_.partial, {}));
+      for (std::string_view text = piece.text(); !text.empty() && rest.fault.empty() && !rest.partial.empty();)
+        rest.take_line(text);
+      commit(rest, first_line);
+    }
+    commit(rows_, first_line);
+    if (piece.is_last && rows_.section.is_running) throw Error("{}:{}: {}", log_.file, log_.start, Rows::kUnfinished);
   }
 
  private:
-  void require_footer() const {
-    if (is_running_) {
-      throw Error("{}:{}: the test that starts here did not finish: there is no 'Out of bounds values' line",
-                  stream_.name(), start_);
-    }
+  void commit(const Rows& rows, std::size_t first_line) {
+    if (rows.start) log_.start = first_line + *rows.start;
+    if (!rows.fault.empty())
+      throw Error("{}:{}: {}", log_.file, rows.fault == Rows::kUnfinished ? log_.start : first_line + rows.line,
+                  rows.fault);
+    log_.partial += rows.partial;
+    rows.batch->commit(first_line);
   }
 
-  void read_comment(std::string_view line) {
-    const std::vector<std::string_view>& words = line_.words;
-    if (contains(line, "Collective test starting:")) collective_ = replace_all(std::string(words.back()), "_perf", "");
-    if (contains(line, " nThread ")) {
-      require_footer();
-      is_running_ = true;
-      start_ = stream_.line();
-      ranks_ = 0;
-    }
-    if (words.size() > 1 && words[1] == "Rank") ++ranks_;
-    title_.words.clear();
-    if (!contains(line, "Out of bounds values")) return;
-    if (!partial_.empty()) throw Error("{}:{}: a row above is incomplete", stream_.name(), stream_.line());
-    is_running_ = false;
-    if (words.back() == "OK") return;
-    begin_record();
-    emit_with_wrong(1);
-  }
-
-  /// Another rank's output can break a row in two, so one that is short waits for its other half.
-  void read_row(std::string_view line) {
-    const std::vector<std::string_view>& row = line_.words;
-    const bool starts = row.size() >= 3 && is_cell(row[0]) && is_cell(row[1]) && !is_cell(row[2]);
-    if (!is_running_ || !(starts || (!partial_.empty() && std::ranges::all_of(row, is_cell)))) return;
-    if (starts && !partial_.empty()) throw Error("{}:{}: the row above is incomplete", stream_.name(), stream_.line());
-    if (!starts || row.size() < kShortestRow) line_.assign(partial_.append(" ").append(line));
-    if (row.size() < kShortestRow) return;
-    partial_.clear();
-    const auto from_end = [&](std::size_t back) { return row[row.size() - back]; };
-    begin_record();
-    add("size", row[0]);
-    add("type", row[2]);
-    add("time_us", from_end(8));
-    add("algbw_gb_s", from_end(7));
-    add("busbw_gb_s", from_end(6));
-    add("in_place_time_us", from_end(4));
-    add("in_place_busbw_gb_s", from_end(2));
-    if (!is_cell(row[3])) add("redop", row[3]);
-    emit_with_wrong(count_wrong(from_end(5)) + count_wrong(from_end(1)));
-  }
-
-  void begin_record() {
-    record_.begin();
-    record_.line = stream_.line();
-    cells_.clear();
-    // Without a name, the tests of one log are told apart by their order.
-    if (collective_.empty() && std::exchange(last_start_, start_) != start_) ++test_;
-    if (title_.words.empty()) title_.assign(fmt::format("{} {} {}", ranks_, test_, collective_));
-    if (!collective_.empty()) add("collective", title_.words[2]);
-    if (ranks_ > 0) add("ranks", title_.words[0]);
-    if (collective_.empty()) add("test", title_.words[1]);
-  }
-
-  void add(std::string_view key, std::string_view cell) {
-    record_.add(key, Absent{});
-    cells_.push_back(cell);
-  }
-
-  void emit_with_wrong(double count) {
-    if (std::exchange(last_wrong_, count) != count) wrong_.assign(fmt::format("{}", count));
-    add("wrong", wrong_.words[0]);
-    record_.assign(cells_);
-    emit_(record_);
-  }
-
-  static constexpr std::size_t kShortestRow = 11;
-
-  Stream& stream_;
-  const Emit& emit_;
-  Words line_;
-  std::string partial_;
-
-  /// About the present test. `title_` spells the first three, once a record needs them.
-  std::size_t ranks_ = 0;
-  std::size_t test_ = 0;
-  std::string collective_;
-  Words title_;
-  std::size_t start_ = 0;
-  std::size_t last_start_ = 0;
-  bool is_running_ = false;
-
-  Record record_;
-  std::vector<std::string_view> cells_;
-  Words wrong_;
-  double last_wrong_ = NAN;
+  Log& log_;
+  Rows rows_;
+  Section first_section_;
 };
 
 }  // namespace
 
-void read_nccl_tests(Stream& stream, const Emit& emit) { Log(stream, emit).read(); }
+void read_nccl_tests(Stream& stream, const Pacing& pacing, const BatchMaker<Record>& make_batch) {
+  Log log{stream.name(), make_batch};
+  Section section;
+  std::size_t pieces = 0;
+  const auto cut = [&](std::string_view text) {
+    const std::size_t length = text.rfind('\n') + 1;
+    if (length == 0) return length;
+    section.skim(text.substr(0, length));
+    const std::scoped_lock lock(log.mutex);
+    log.sections[++pieces] = section;
+    return length;
+  };
+  run_pipeline(stream, pacing, cut, [&] { return std::make_unique<LogParser>(log); });
+}
 
 }  // namespace inferbudget

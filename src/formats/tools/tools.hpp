@@ -9,12 +9,14 @@
 #include <vector>
 
 #include "input/json_pointer.hpp"
-#include "input/stream.hpp"
+#include "input/pipeline.hpp"
 
 namespace inferbudget {
 
 /// Takes a record that has been filled but not ended.
 using Emit = std::function<void(Record&)>;
+/// For readers that make their records one at a time.
+void emit_into(Batch<Record>& batch, const std::function<void(const Emit&)>& read);
 
 /// A JSON document on its way to the mapping engine.
 struct Reshaping {
@@ -36,11 +38,11 @@ void reshape_genai_perf(Reshaping& report);
 void reshape_guidellm(Reshaping& report);
 void reshape_serving(Reshaping& result);
 
-using TextReader = void (*)(Stream&, const Emit&);
+using TextReader = void (*)(Stream&, const Pacing&, const BatchMaker<Record>&);
+void read_nccl_tests(Stream& stream, const Pacing& pacing, const BatchMaker<Record>& make_batch);
 void read_genai_perf_csv(Stream& stream, const Emit& emit);
 void read_llama_bench_markdown(Stream& stream, const Emit& emit);
 void read_mlperf(Stream& stream, const Emit& emit);
-void read_nccl_tests(Stream& stream, const Emit& emit);
 
 /// Null if the name is not of that kind.
 Reshaper find_reshaper(std::string_view name);
