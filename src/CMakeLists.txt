@@ -45,7 +45,7 @@ target_link_libraries(inferbudget_reader
   PRIVATE Boost::headers FastFloat::fast_float yaml-cpp::yaml-cpp ${CSV_LIBRARY})
 
 file(GLOB_RECURSE core CONFIGURE_DEPENDS *.cpp)
-list(REMOVE_ITEM core ${reader} ${CMAKE_CURRENT_SOURCE_DIR}/cli/main.cpp)
+list(REMOVE_ITEM core ${reader} ${CMAKE_CURRENT_SOURCE_DIR}/cli/main.cpp ${CMAKE_CURRENT_SOURCE_DIR}/cli/allocation.cpp)
 add_library(inferbudget_core STATIC ${core})
 target_link_libraries(inferbudget_core PUBLIC inferbudget_reader pugixml::pugixml PRIVATE CLI11::CLI11 ${CMAKE_DL_LIBS})
 
@@ -55,6 +55,9 @@ target_include_directories(inferbudget_core SYSTEM PRIVATE ${CURL_INCLUDE_DIRS})
 set_source_files_properties(github/api.cpp PROPERTIES COMPILE_DEFINITIONS INFERBUDGET_LIBCURL="${libcurl_soname}")
 
 add_executable(inferbudget cli/main.cpp)
+if(NOT INFERBUDGET_SANITIZE) # A sanitizer brings its own.
+  target_sources(inferbudget PRIVATE cli/allocation.cpp)
+endif()
 target_link_libraries(inferbudget PRIVATE inferbudget_core)
 set_target_properties(inferbudget PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 

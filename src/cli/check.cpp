@@ -4,7 +4,11 @@
 namespace inferbudget {
 
 int check_command(const Options& options, Console& console) {
-  return deliver(Session(options, console).verdict(), options, console);
+  Session session(options, console);
+  Verdict verdict = session.verdict();
+  const int status = deliver(verdict, options, console);
+  console.leftovers = std::pair(std::move(verdict), session.take_evidence());
+  return status;
 }
 
 }  // namespace inferbudget

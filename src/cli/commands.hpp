@@ -1,5 +1,6 @@
 #pragma once
 
+#include <any>
 #include <cstddef>
 #include <ostream>
 #include <string>
@@ -16,6 +17,8 @@ struct Console {
   Environment environment;
   bool out_is_terminal = false;
   bool err_is_terminal = false;
+  /// Memory that a command is done with. The program ends without taking it apart.
+  std::any leftovers;
 
   [[nodiscard]] bool has_colour(const std::ostream& stream) const;
   /// A line for people on standard error.

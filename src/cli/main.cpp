@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <cstdlib>
 #include <iostream>
 
 #include "cli/commands.hpp"
@@ -15,5 +16,5 @@ int main(int argc, char** argv) {
   mallopt(M_MMAP_THRESHOLD, 4 << 20);
   inferbudget::Console console{std::cout, std::cerr, inferbudget::current_environment(), isatty(STDOUT_FILENO) == 1,
                                isatty(STDERR_FILENO) == 1};
-  return inferbudget::run_program({argv + 1, argv + argc}, console);
+  std::exit(inferbudget::run_program({argv + 1, argv + argc}, console));
 }

@@ -22,6 +22,8 @@ class Session {
   [[nodiscard]] Verdict with_regressions_accepted();
   /// Adds the first of the candidate's runs to the history, unless it could not be read. Says whether it did.
   bool record();
+  /// Verdicts point into it.
+  Evidence take_evidence() { return std::move(evidence_); }
 
   /// Read all that a snapshot keeps, which `record` needs.
   bool reads_everything = false;

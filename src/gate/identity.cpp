@@ -36,12 +36,14 @@ class Naming {
     for (std::size_t list = 0; list < lists.size(); ++list) {
       for (const Series* series : *lists[list]) {
         entries.push_back({series, list, series->labels});
+        if (!compares_) continue;
         for (const auto& label : series->labels) known_to[label.first].insert(list);
       }
     }
     Group all;
     for (Entry& entry : entries) {
-      std::erase_if(entry.identity, [&](const auto& label) { return known_to[label.first].size() < lists.size(); });
+      if (compares_)
+        std::erase_if(entry.identity, [&](const auto& label) { return known_to[label.first].size() < lists.size(); });
       all.push_back(&entry);
     }
     refine(all, 0);

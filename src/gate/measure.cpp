@@ -214,8 +214,9 @@ std::vector<Measured> measure(const Budget& budget, const Evidence& evidence) {
   blank.check.kind =
       kind_of_metric(budget.query.metric).value_or(budget.max.value_or(budget.min.value_or(Quantity{})).kind);
   blank.check.line = static_cast<std::size_t>(budget.line);
-  blank.no_baseline =
-      evidence.baselines.empty() ? "there is no baseline yet" : "the baseline does not have this series";
+  if (budget.max_regression)
+    blank.no_baseline =
+        evidence.baselines.empty() ? "there is no baseline yet" : "the baseline does not have this series";
   std::vector<Measured> results;
   const auto add_error = [&](std::string reason) -> Measured& {
     refuse(results.emplace_back(blank).check, std::move(reason));
@@ -232,9 +233,9 @@ std::vector<Measured> measure(const Budget& budget, const Evidence& evidence) {
   const SeriesList dropped = is_written ? dropped_series(budget, evidence, all) : SeriesList();
   std::vector<Labels> identities = identify(all);
   std::ranges::copy(identify(dropped), std::back_inserter(identities));
-  const Strings subjects = subjects_of(identities, budget.query.by);
+  Strings subjects = subjects_of(identities, budget.query.by);
   const bool has_data = std::ranges::any_of(all, [](const Series* series) { return series->problem.empty(); });
-  HashCache<const Series*> taken;
+  HashCache<const Series*> taken(identities.size());
   results.reserve(identities.size() + 1);
   for (std::size_t i = 0; i < identities.size(); ++i) {
     if (i >= rows.size()) {
@@ -247,7 +248,7 @@ std::vector<Measured> measure(const Budget& budget, const Evidence& evidence) {
       measure_row(rows[i], evidence, has_data, results.emplace_back(blank));
     }
     results.back().check.labels = std::move(identities[i]);
-    results.back().check.subject = subjects[i];
+    results.back().check.subject = std::move(subjects[i]);
   }
   if (all.size() < budget.series)
     add_error(fmt::format("{} series, where the budget demands {}", all.size(), budget.series));

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <condition_variable>
-#include <cstdint>
 #include <deque>
 #include <map>
 #include <mutex>
@@ -43,10 +42,15 @@ class Pipeline {
            const std::function<std::unique_ptr<PieceParser>()>& make_parser)
       : stream_(stream), pacing_(pacing), cut_(cut), make_parser_(make_parser), line_(stream.line()) {}
 
-  /// Does up to so many pieces, and says whether there may be more.
-  bool work(Worker& worker, std::size_t pieces) {
+  /// Reads the first piece, and says whether it is the only one.
+  bool start() {
+    fill(*(filled_[0] = &slots_.emplace_back()));
+    return ended_ = filled_[0]->piece.is_last;
+  }
+
+  void work(Worker& worker) {
     try {
-      for (Slot* slot = nullptr; pieces > 0 && (slot = next_piece()) != nullptr; --pieces) {
+      while (Slot* const slot = next_piece()) {
         if (!worker.parser) worker.parser = make_parser_();
         slot->lines = count_bytes(slot->piece.text(), '\n');
         if (!take(worker, *slot)) break;
@@ -61,8 +65,6 @@ class Pipeline {
       merged_.notify_all();
       throw;
     }
-    const std::scoped_lock lock(state_);
-    return !ended_;
   }
 
  private:
@@ -171,10 +173,9 @@ class Pipeline {
 void run_pipeline(Stream& stream, const Pacing& pacing, const Cutter& cut,
                   const std::function<std::unique_ptr<PieceParser>()>& make_parser) {
   Pipeline pipeline(stream, pacing, cut, make_parser);
-  std::vector<Worker> workers(pacing.threads);
   // Most files are one piece, which needs no other thread.
-  if (pipeline.work(workers[0], 1))
-    parallel_for(pacing.threads, pacing.threads, [&](std::size_t i) { pipeline.work(workers[i], SIZE_MAX); });
+  std::vector<Worker> workers(pipeline.start() ? 1 : pacing.threads);
+  parallel_for(workers.size(), workers.size(), [&](std::size_t i) { pipeline.work(workers[i]); });
 }
 
 }  // namespace inferbudget

@@ -18,6 +18,10 @@ std::size_t usable_cores() {
 }
 
 void parallel_for(std::size_t count, std::size_t threads, const std::function<void(std::size_t)>& task) {
+  if (threads == 1) {
+    for (std::size_t index = 0; index < count; ++index) task(index);
+    return;
+  }
   std::vector<std::exception_ptr> errors(count);
   std::atomic<std::size_t> next = 0;
   const auto work = [&] {

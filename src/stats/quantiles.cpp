@@ -18,6 +18,41 @@ std::uint64_t sort_key(double value) {
   return bits ^ (static_cast<std::uint64_t>(static_cast<std::int64_t>(bits) >> 63) | (std::uint64_t{1} << 63U));
 }
 
+/// Spreads values over about as many bins, in their order. There is one bin only if they are all the same.
+class Binning {
+ public:
+  explicit Binning(std::span<const double> values) {
+    for (const double value : values) {
+      low_ = std::min(low_, sort_key(value));
+      high_ = std::max(high_, sort_key(value));
+    }
+    const int bits = std::min(14, static_cast<int>(std::bit_width(values.size())));
+    shift_ = static_cast<unsigned>(std::max(0, static_cast<int>(std::bit_width(high_ - low_)) - bits));
+  }
+
+  [[nodiscard]] std::size_t count() const { return ((high_ - low_) >> shift_) + 1; }
+  std::size_t operator()(double value) const { return (sort_key(value) - low_) >> shift_; }
+
+ private:
+  std::uint64_t low_ = UINT64_MAX;
+  std::uint64_t high_ = 0;
+  unsigned shift_ = 0;
+};
+
+constexpr std::size_t kFew = 511;
+
+/// Once they are in their bins, few values are out of place.
+void sort_few(std::span<const double> values, std::span<double> sorted) {
+  const Binning bin_of(values);
+  std::array<std::uint16_t, kFew + 2> starts{};
+  for (const double value : values) ++starts[bin_of(value) + 1];
+  std::partial_sum(starts.begin(), starts.begin() + bin_of.count(), starts.begin());
+  for (const double value : values) sorted[starts[bin_of(value)]++] = value;
+  for (std::size_t i = 1; i < values.size(); ++i) {
+    for (std::size_t at = i; at > 0 && sorted[at] < sorted[at - 1]; --at) std::swap(sorted[at], sorted[at - 1]);
+  }
+}
+
 struct Wanted {
   std::size_t rank;
   double value;
@@ -27,20 +62,12 @@ struct Wanted {
 /// them, and only those bins are looked at again.
 void select(std::span<const double> values, std::span<Wanted> wanted, std::size_t first,
             std::pmr::memory_resource& memory) {
-  std::uint64_t low = UINT64_MAX;
-  std::uint64_t high = 0;
-  for (const double value : values) {
-    low = std::min(low, sort_key(value));
-    high = std::max(high, sort_key(value));
-  }
-  if (low == high) {
+  const Binning bin_of(values);
+  if (bin_of.count() == 1) {
     for (Wanted& one : wanted) one.value = values.front();
     return;
   }
-  const int bits = std::min(14, static_cast<int>(std::bit_width(values.size())));
-  const auto shift = static_cast<unsigned>(std::max(0, static_cast<int>(std::bit_width(high - low)) - bits));
-  const auto bin_of = [&](double value) { return (sort_key(value) - low) >> shift; };
-  std::pmr::vector<std::size_t> sizes(((high - low) >> shift) + 1, &memory);
+  std::pmr::vector<std::size_t> sizes(bin_of.count(), &memory);
   for (const double value : values) ++sizes[bin_of(value)];
 
   struct Bin {
@@ -76,10 +103,24 @@ void select(std::span<const double> values, std::span<Wanted> wanted, std::size_
 }  // namespace
 
 std::vector<double> quantiles(std::span<const double> values, std::span<const double> percents) {
-  std::array<std::byte, 16'384> stack;
-  std::pmr::monotonic_buffer_resource memory(stack.data(), stack.size());
   const std::size_t last = values.size() - 1;
   const auto position = [&](double percent) { return percent / 100 * static_cast<double>(last); };
+  const auto interpolate = [&](const auto& at) {
+    std::vector<double> result(percents.size());
+    std::ranges::transform(percents, result.begin(), [&](double percent) {
+      const auto below = static_cast<std::size_t>(position(percent));
+      return std::lerp(at(below), at(std::min(below + 1, last)), position(percent) - static_cast<double>(below));
+    });
+    return result;
+  };
+  if (values.size() <= kFew) {
+    std::array<double, kFew> sorted;
+    sort_few(values, sorted);
+    return interpolate([&](std::size_t rank) { return sorted[rank]; });
+  }
+
+  std::array<std::byte, 16'384> stack;
+  std::pmr::monotonic_buffer_resource memory(stack.data(), stack.size());
   std::pmr::vector<Wanted> wanted(&memory);
   wanted.reserve(2 * percents.size());
   for (const double percent : percents) {
@@ -88,19 +129,13 @@ std::vector<double> quantiles(std::span<const double> values, std::span<const do
   }
   std::ranges::sort(wanted, {}, &Wanted::rank);
   select(values, wanted, 0, memory);
-
-  const auto at = [&](std::size_t rank) {
-    return std::ranges::lower_bound(wanted, std::min(rank, last), {}, &Wanted::rank)->value;
-  };
-  std::vector<double> result(percents.size());
-  std::ranges::transform(percents, result.begin(), [&](double percent) {
-    const auto below = static_cast<std::size_t>(position(percent));
-    return std::lerp(at(below), at(below + 1), position(percent) - static_cast<double>(below));
-  });
-  return result;
+  return interpolate(
+      [&](std::size_t rank) { return std::ranges::lower_bound(wanted, rank, {}, &Wanted::rank)->value; });
 }
 
-double median(std::span<const double> values) { return quantiles(values, std::array{50.0}).front(); }
+double median(std::span<const double> values) {
+  return values.size() == 1 ? values[0] : quantiles(values, std::array{50.0}).front();
+}
 
 double mean(std::span<const double> values) {
   // Summing distances from the first value keeps a constant series exact.
