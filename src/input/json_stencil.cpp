@@ -3,6 +3,7 @@
 #include <simdjson.h>
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "input/json_syntax.hpp"
@@ -16,12 +17,39 @@ constexpr std::size_t kWidestFork = 32;
 constexpr std::size_t kMostFailedLessons = 1000;
 constexpr std::size_t kMostFixedBytes = std::size_t{1} << 20U;
 
+/// The low bits tell letters apart, and digits.
+constexpr unsigned guess_for(char byte) { return static_cast<unsigned char>(byte) % 32U; }
+
 }  // namespace
 
 [[gnu::always_inline]] inline bool JsonStencil::Cut::fits(const char* at, const char* end) const {
   if (((bytes_differing(at, head.data()) | bytes_differing(at + 16, head.data() + 16) << 16U) & head_bits) != 0)
     return false;
   return fixed.size() <= head.size() || std::string_view(at, end).starts_with(fixed);
+}
+
+void JsonStencil::Fork::index() {
+  guesses.reset();
+  std::vector<const Cut*> members;
+  const Cut* ending = first;
+  for (const Cut* cut = first; cut != nullptr; cut = cut->other) {
+    if (cut->then < Cut::Then::object_begins) members.push_back(cut);
+    if (cut->then > Cut::Then::object_begins) ending = cut;
+  }
+  // If the values differ in kind, the processor has to guess all the same.
+  const auto is_like_first = [&](const Cut* cut) { return cut->then == members[0]->then; };
+  if (members.size() < 3 || !std::ranges::all_of(members, is_like_first)) return;
+
+  const auto variety_at = [&](std::uint32_t at) {
+    std::uint32_t seen = 0;
+    for (const Cut* cut : members) seen |= at < cut->fixed.size() ? 1U << guess_for(cut->head[at]) : 0;
+    return std::popcount(seen);
+  };
+  probe = 0;
+  for (std::uint32_t at = 1; at < first->head.size(); ++at) probe = variety_at(at) > variety_at(probe) ? at : probe;
+  guesses = std::make_unique<Guesses>();
+  guesses->fill(ending);
+  for (const Cut* cut : members) (*guesses)[guess_for(cut->head[probe])] = cut;
 }
 
 /// Follows one record through the graph, and adds what is missing. Each step is false if there is no room for that.
@@ -71,6 +99,7 @@ class JsonStencil::Lesson {
       if (stencil_.cuts_.size() == kMostCuts || stencil_.fixed_bytes_ + text.size() > kMostFixedBytes) return false;
       *link = &add(cut, text, member.key);
       (*link)->next = &fork_at(path == 0 ? wanted_ : hash_bytes(hash_bytes(wanted_, path), sort));
+      fork_->index();
     }
     fork_ = (*link)->next;
     if (path == 0) last_wanted_ = *link;
@@ -92,7 +121,7 @@ class JsonStencil::Lesson {
   }
 
   Fork& fork_at(Hash place) {
-    return stencil_.forks_.try_emplace(place, Fork{nullptr, static_cast<std::uint32_t>(stencil_.forks_.size() + 1)})
+    return stencil_.forks_.try_emplace(place, Fork{.number = static_cast<std::uint32_t>(stencil_.forks_.size() + 1)})
         .first->second;
   }
 
@@ -127,6 +156,8 @@ JsonItem JsonStencil::match(std::string_view text) {
   const char* const end = at + text.size();
   JsonMember* const members = members_.data();
   JsonSyntax syntax(end);
+  // The cuts of the present fork, while only a guess has been tried.
+  const Cut* untried = nullptr;
   for (const Cut* cut = start_.first; cut != nullptr;) {
     if (cut->fits(at, end)) [[likely]] {
       const char* begin = at + cut->fixed.size();
@@ -149,11 +180,14 @@ JsonItem JsonStencil::match(std::string_view text) {
       if (after != nullptr) [[likely]] {
         members[cut->member].text = {begin, after};
         at = after;
-        cut = cut->next->first;
+        const Fork& fork = *cut->next;
+        cut = fork.first;
+        untried = nullptr;
+        if (fork.guesses) untried = std::exchange(cut, (*fork.guesses)[guess_for(at[fork.probe])]);
         continue;
       }
     }
-    cut = cut->other;
+    cut = untried != nullptr ? std::exchange(untried, nullptr) : cut->other;
   }
   return {};
 }

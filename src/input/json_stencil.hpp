@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <deque>
 #include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -34,7 +35,14 @@ class JsonStencil {
 
   /// A place between two values.
   struct Fork {
+    using Guesses = std::array<const Cut*, 32>;
+    /// Chooses `probe` and fills `guesses`, for the cuts that it has now.
+    void index();
+
     Cut* first = nullptr;
+    /// Where optional keys follow: the cut to try first, by the byte at `probe`. Trying each in turn is slower.
+    std::unique_ptr<Guesses> guesses;
+    std::uint32_t probe = 0;
     std::uint32_t number = 0;
   };
 
