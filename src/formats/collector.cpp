@@ -25,10 +25,10 @@ void report(const Census& census, Source& source) {
 /// `records_have_it`: some record has a value for the metric, or what it takes to count 0.
 bool makes_a_series(const Column& column, GroupId group, const Query& query, bool is_document, bool records_have_it) {
   const Accumulator* const found = column.find(group);
-  if (found == nullptr) return false;
-  if (is_tally(query.metric)) return records_have_it || found->first_bad;
+  if (is_tally(query.metric)) return found != nullptr && (records_have_it || found->first_bad);
   if (is_document && records_have_it) return false;
   if (column.has_data(group)) return true;
+  if (found == nullptr) return false;
   // Labels that lost all their samples stay in sight, so that they cannot pass unseen.
   if (records_have_it) return found->failed + found->missing > 0;
   const bool is_blank = found->missing > 0 && !is_document && find_metric(query.metric) != nullptr;
@@ -114,12 +114,13 @@ std::vector<Series> Collector::finish(const std::shared_ptr<Source>& source, std
       if (!by_shard) columns_[i].settle(id);
       if (jobs.empty() || jobs.back().query != i || jobs.back().groups[0] / stride != id / stride)
         jobs.push_back({i, count, 0});
-      const Accumulator& found = columns_[i][id];
       jobs.back().groups.push_back(id);
-      jobs.back().samples += found.samples.size();
-      samples += found.samples.size();
-      missing += found.missing;
       ++count;
+      const Accumulator* const found = columns_[i].find(id);
+      if (found == nullptr) continue;
+      jobs.back().samples += found->samples.size();
+      samples += found->samples.size();
+      missing += found->missing;
     }
     const std::string note = fmt::format("{} with no {}", counted(missing, "record"), queries_[i].metric);
     if (missing > 0 && !is_one_of(note, source->notes)) source->notes.push_back(note);
@@ -138,7 +139,7 @@ std::vector<Series> Collector::finish(const std::shared_ptr<Source>& source, std
       const Group& group = groups_[id];
       *next = {source,      selection, query.metric, fit_for_reports(group.labels), fit_for_reports(group.context),
                group.extras};
-      std::exchange(column[id], {}).describe(query, threads, *next++);
+      column.release(id)->describe(query, threads, *next++);
     }
   });
   return series;

@@ -6,7 +6,10 @@ namespace inferbudget {
 
 Accumulator& Column::Shard::operator[](std::size_t index) {
   if (index >= accumulators.size()) accumulators.resize(index + 1);
-  if (!accumulators[index]) accumulators[index] = std::make_unique<Accumulator>();
+  if (!accumulators[index]) {
+    accumulators[index] = std::make_unique<Accumulator>();
+    accumulators[index]->kind = kinds[index];
+  }
   return *accumulators[index];
 }
 
@@ -15,10 +18,21 @@ void Column::Shard::add_many(std::size_t index, std::span<const double> samples)
   (*this)[index].samples.append(samples);
 }
 
+void Column::Shard::add_block() {
+  if (waiting.size() > has_samples.count()) settle();
+  last = waiting.emplace_back(std::make_unique_for_overwrite<Block>()).get();
+  last_size = 0;
+}
+
 void Column::Shard::settle() {
   if (waiting.empty()) return;
   std::array<std::size_t, kShardGroups> counts{};
-  for (const std::uint8_t owner : owners) ++counts[owner];
+  const auto owners_in = [&](const Block& block) {
+    return std::span(block.owners).first(&block == last ? last_size : kBlockSamples);
+  };
+  for (const auto& block : waiting) {
+    for (const std::uint8_t owner : owners_in(*block)) ++counts[owner];
+  }
   std::array<double*, kShardGroups> next{};
   for (std::size_t owner = 0; owner < kShardGroups; ++owner) {
     if (counts[owner] == 0) continue;
@@ -26,15 +40,18 @@ void Column::Shard::settle() {
     samples.resize(samples.size() + counts[owner]);
     next[owner] = samples.end() - counts[owner];
   }
-  const double* sample = waiting.begin();
-  for (const std::uint8_t owner : owners) *next[owner]++ = *sample++;
-  waiting = {};
-  owners = {};
+  for (const auto& block : waiting) {
+    const double* sample = block->samples.data();
+    for (const std::uint8_t owner : owners_in(*block)) *next[owner]++ = *sample++;
+  }
+  waiting.clear();
+  last_size = kBlockSamples;
 }
 
 bool Column::has_data(GroupId group) const {
-  const Accumulator* const found = find(group);
-  return found != nullptr && (found->has_data() || shards_[group / kShardGroups].has_samples[group % kShardGroups]);
+  if (group / kShardGroups >= shards_.size()) return false;
+  return shards_[group / kShardGroups].has_samples[group % kShardGroups] ||
+         (find(group) != nullptr && find(group)->has_data());
 }
 
 Accumulator* Column::find(GroupId group) const {
