@@ -17,11 +17,10 @@ Strings lists_of_objects(const Record& document) {
 }  // namespace
 
 DocumentBatch::DocumentBatch(Collector& collector, Role role, std::optional<Json> envelope, std::string_view list)
-    : mapping_(collector.mapping()), role_(role), reshape_(find_reshaper(mapping_.reader)), batch_(collector) {
-  // With no keys to find, a plan asks for all that it could use.
-  const Strings no_keys;
-  static_cast<void>(Plan(mapping_, collector.queries(), Binder(no_keys, envelope.has_value(), &asked_), {}));
-  asked_.everything = asked_.everything || collector.surveys() || mapping_.separate;
+    : mapping_(collector.mapping()),
+      role_(role),
+      reshape_(find_reshaper(mapping_.reader)),
+      batch_(collector, envelope.has_value()) {
   record_.document = envelope;
   if (!envelope || mapping_.records != kAutoRecords) return;
   document_.begin(*envelope);

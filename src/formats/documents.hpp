@@ -22,9 +22,7 @@ class DocumentBatch final : public Batch<JsonItem> {
 
   DocumentBatch(Collector& collector, Role role, std::optional<Json> envelope = {}, std::string_view list = {});
 
-  [[nodiscard]] bool wants(std::string_view key, std::size_t depth) const override {
-    return asked_.includes(key, depth);
-  }
+  [[nodiscard]] bool wants(std::string_view key, std::size_t depth) const override { return batch_.wants(key, depth); }
   void add(const JsonItem& item) override;
   /// `is_envelope`: it is what is left of a document whose elements were added one by one.
   void add_document(Json json, bool is_envelope);
@@ -35,7 +33,6 @@ class DocumentBatch final : public Batch<JsonItem> {
   Role role_;
 
   Reshaper reshape_;
-  Binder::Asked asked_;
   RecordBatch batch_;
   JsonDecoder decoder_;
   Record document_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <filesystem>
+#include <map>
 #include <set>
 
 #include "formats/artifact.hpp"
@@ -24,13 +25,14 @@ class Listing {
  public:
   explicit Listing(Run& run) : run_(run) {}
 
-  void add(const fs::path& path, bool is_named) {
+  /// `real` is its canonical path, if that is known.
+  void add(const fs::path& path, bool is_named, std::string real = "") {
     if (is_named && path == "-") return files.push_back({"-", true, 0});
     std::error_code error;
     const fs::file_status status = fs::status(path, error);
     if (error) return run_.problems.push_back(fmt::format("{}: {}", path.string(), error.message()));
-    const fs::path real = fs::canonical(path, error);
-    if (std::ranges::find(parents_, real) != parents_.end()) {
+    if (real.empty()) real = fs::canonical(path, error);
+    if (is_one_of(real, parents_)) {
       return run_.problems.push_back(
           fmt::format("{}: a symbolic link leads back to a folder around it", path.string()));
     }
@@ -44,22 +46,23 @@ class Listing {
   std::vector<File> files;
 
  private:
-  void add_folder(const fs::path& path, const fs::path& real) {
+  void add_folder(const fs::path& path, const std::string& real) {
     std::error_code error;
-    std::set<fs::path> entries;
+    std::map<std::string, bool> is_link;
     for (fs::directory_iterator entry(path, error), end; !error && entry != end; entry.increment(error)) {
-      if (!entry->path().filename().string().starts_with('.')) entries.insert(entry->path());
+      const std::string name = entry->path().filename();
+      if (std::error_code unknown; !name.starts_with('.')) is_link[name] = entry->is_symlink(unknown) || unknown;
     }
     if (error) run_.problems.push_back(fmt::format("{}: {}", path.string(), error.message()));
-    if (entries.empty()) run_.passed_over.push_back(path.string());
+    if (is_link.empty()) run_.passed_over.push_back(path.string());
     parents_.push_back(real);
-    for (const fs::path& entry : entries) add(entry, false);
+    for (const auto& [name, link] : is_link) add(path / name, false, link ? "" : fmt::format("{}/{}", real, name));
     parents_.pop_back();
   }
 
   Run& run_;
-  std::set<fs::path> seen_;
-  std::vector<fs::path> parents_;
+  std::set<std::string> seen_;
+  Strings parents_;
 };
 
 Run read_file(const File& file, const Reading& reading, Pacing pacing, const Progress& progress) {

@@ -42,7 +42,7 @@ bool is_trace(const Record& first) {
 
 }  // namespace
 
-bool Recogniser::fits(const Mapping& mapping, std::string_view head, const Record* first) const {
+bool Recogniser::fits(const Mapping& mapping, std::string_view head, const Record* first, const Binder* binder) const {
   if (mapping.files.empty() && mapping.match.empty() && mapping.contains.empty()) return false;
   if (!mapping.match.empty() && first == nullptr) return false;
   const auto names_it = [&](const std::string& glob) {
@@ -50,9 +50,8 @@ bool Recogniser::fits(const Mapping& mapping, std::string_view head, const Recor
   };
   if (!mapping.files.empty() && std::ranges::none_of(mapping.files, names_it)) return false;
   if (first != nullptr && !mapping.match.empty()) {
-    const Binder binder(first->keys(), false);
     for (const std::string& path : mapping.match) {
-      const auto field = binder.field(path);
+      const auto field = binder->field(path);
       if (!field || (!field->steps.empty() && std::holds_alternative<Absent>(field->first(*first)))) return false;
     }
   }
@@ -61,21 +60,22 @@ bool Recogniser::fits(const Mapping& mapping, std::string_view head, const Recor
 
 const Mapping* Recogniser::by_text(std::string_view head, bool is_json) const {
   for (const Mapping& mapping : own_) {
-    if (fits(mapping, head, nullptr)) return &mapping;
+    if (fits(mapping, head)) return &mapping;
   }
   for (const Mapping& mapping : builtin_formats()) {
-    if (!is_json && fits(mapping, head, nullptr)) return &mapping;
+    if (!is_json && fits(mapping, head)) return &mapping;
   }
   return nullptr;
 }
 
 const Mapping* Recogniser::by_fields(const Record& first, std::string_view head) const {
+  const Binder binder(first.keys(), false);
   for (const Mapping& mapping : own_) {
-    if (fits(mapping, head, &first)) return &mapping;
+    if (fits(mapping, head, &first, &binder)) return &mapping;
   }
   if (is_trace(first)) return &builtin_format("trace");
   for (const Mapping& mapping : builtin_formats()) {
-    if (!mapping.match.empty() && fits(mapping, head, &first)) return &mapping;
+    if (!mapping.match.empty() && fits(mapping, head, &first, &binder)) return &mapping;
   }
   return is_bencher(first) ? &builtin_format("bencher") : nullptr;
 }

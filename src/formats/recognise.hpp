@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "formats/accessor.hpp"
 #include "formats/mapping.hpp"
 #include "input/record.hpp"
 
@@ -25,7 +26,9 @@ class Recogniser {
   [[nodiscard]] bool has_extension(const Strings& extensions) const;
 
  private:
-  [[nodiscard]] bool fits(const Mapping& mapping, std::string_view head, const Record* first) const;
+  /// `binder` has the keys of `first`.
+  [[nodiscard]] bool fits(const Mapping& mapping, std::string_view head, const Record* first = nullptr,
+                          const Binder* binder = nullptr) const;
 
   const std::vector<Mapping>& own_;
   std::string path_;

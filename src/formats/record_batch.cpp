@@ -20,9 +20,19 @@ bool concerns(const Plan::QueryPlan& query, const Health& health, bool is_warmup
 
 }  // namespace
 
-RecordBatch::RecordBatch(Collector& collector)
-    : collector_(collector), logs_(collector.queries().size()), findings_(collector) {
+RecordBatch::RecordBatch(Collector& collector, bool is_nested)
+    : collector_(collector), is_nested_(is_nested), logs_(collector.queries().size()), findings_(collector) {
   for (const Query& query : collector.queries()) needed_ = std::max(needed_, substance_needed(query));
+}
+
+bool RecordBatch::wants(std::string_view key, std::size_t depth) const {
+  if (!asked_) {
+    asked_ = {.everything = collector_.surveys() || collector_.mapping().separate};
+    // With no keys to find, a plan asks for all that it could use.
+    const Strings no_keys;
+    static_cast<void>(Plan(collector_.mapping(), collector_.queries(), Binder(no_keys, is_nested_, &*asked_), {}));
+  }
+  return asked_->includes(key, depth);
 }
 
 const std::shared_ptr<const Plan>& RecordBatch::plan_for(const Record& record, const Strings& holders) {
@@ -47,18 +57,20 @@ void RecordBatch::change_shape(const Record& record) {
   plan_ = layout_ != nullptr ? &layout_->plan() : plan_for(record, {}).get();
 }
 
+void RecordBatch::tally(std::size_t query, GroupNumber group, const Record& record, bool is_document) {
+  const bool of_failures = plan_->queries[query].role == Role::failures;
+  Accumulator& found = findings_.about(group, query);
+  if (!of_failures || health_.failures != 0)
+    plan_->health.tally(health_, of_failures, record, census_.records, is_document, found);
+  if (!is_document) found.attempts += of_failures ? health_.attempts : 1;
+}
+
 bool RecordBatch::route_tally(Route::Tap tap, GroupNumber group, const Record& record, bool is_document) {
   const bool of_failures = plan_->queries[tap.query].role == Role::failures;
-  const bool is_bad = of_failures ? health_.failures != 0 : !health_.nonfinite.empty();
-  const double attempts = of_failures ? health_.attempts : 1;
-  if (!is_bad && attempts == 1) {
-    route_.taps.push_back(tap);
-    return true;
-  }
-  Accumulator& found = findings_.about(group, tap.query);
-  if (is_bad) plan_->health.tally(health_, of_failures, record, census_.records, is_document, found);
-  if (!is_document) found.attempts += attempts;
-  return false;
+  const bool is_routine =
+      of_failures ? health_.failures == 0 && health_.attempts == 1 : !health_.is_marked && !is_document;
+  is_routine ? route_.taps.push_back(tap) : tally(tap.query, group, record, is_document);
+  return is_routine;
 }
 
 void RecordBatch::route_samples(Route::Tap tap, GroupNumber group, const Record& record) {
@@ -121,6 +133,10 @@ void RecordBatch::extract(std::size_t query, GroupNumber group, const Record& re
   for (const Route::Tap& tap : route.taps) {
     SampleLog& log = logs_[tap.query];
     const GroupNumber group = tap.group == Route::kOwnGroup ? own_group_ : tap.group;
+    if (!health_.nonfinite.empty() && plan_->queries[tap.query].role == Role::nonfinite) [[unlikely]] {
+      tally(tap.query, group, record, false);
+      continue;
+    }
     const std::size_t count = tap.is_tally              ? 1
                               : tap.shortcut != nullptr ? tap.shortcut->take(record, log.samples, log.stages)
                                                         : 0;
@@ -135,7 +151,8 @@ bool RecordBatch::has_too_many_routes() const {
 void RecordBatch::add(const Record& record) {
   if (record.shape() != shape_) change_shape(record);
   ++census_.records;
-  const bool is_comparable = layout_ != nullptr && !plan_->health.finds_nonfinite(record);
+  plan_->health.scan(record, health_);
+  const bool is_comparable = layout_ != nullptr;
   const Hash key = is_comparable ? layout_->route_key(record) : 0;
   const Route* const known = is_comparable ? routes_.find(key, *layout_, record, own_group_) : nullptr;
   if (known == nullptr && find_route(record, false) && is_comparable && !has_too_many_routes())
@@ -169,6 +186,7 @@ void RecordBatch::add_document(const Record& document, const Strings& holders) {
   shape_ = 0;
   layout_ = nullptr;
   plan_ = plan_for(document, holders).get();
+  plan_->health.scan(document, health_);
   find_route(document, true);
   weigh_document(document, true);
   if (collector_.surveys() && !route_.is_warmup) census_.survey.add(document, holders);

@@ -16,8 +16,10 @@ namespace inferbudget {
 /// One thread's share of a collector. It works out which series a record feeds, and remembers that for its like.
 class RecordBatch final : public Batch<Record> {
  public:
-  explicit RecordBatch(Collector& collector);
+  /// `is_nested`: the records that `wants` is asked about stand inside a document.
+  explicit RecordBatch(Collector& collector, bool is_nested = false);
 
+  [[nodiscard]] bool wants(std::string_view key, std::size_t depth) const override;
   void add(const Record& record) override;
   /// A record that is all there is in its file.
   void add_lone(const Record& document);
@@ -37,9 +39,12 @@ class RecordBatch final : public Batch<Record> {
   void route_samples(Route::Tap tap, GroupNumber group, const Record& record);
 
   void follow(const Route& route, const Record& record);
+  void tally(std::size_t query, GroupNumber group, const Record& record, bool is_document);
   void extract(std::size_t query, GroupNumber group, const Record& record);
 
   Collector& collector_;
+  bool is_nested_;
+  mutable std::optional<Binder::Asked> asked_;
   std::unordered_map<std::string, std::shared_ptr<const Plan>> plans_;
   HashCache<std::unique_ptr<Layout>> layouts_;
   Routes routes_;

@@ -10,7 +10,7 @@
 
 namespace inferbudget {
 
-/// What becomes of a record that has nothing wrong with it.
+/// What becomes of a record that has nothing wrong with it, but perhaps a NaN.
 struct Route {
   /// A query that takes the record's samples, or counts it as sound.
   struct Tap {

@@ -70,6 +70,7 @@ HealthCheck::HealthCheck(const Mapping& mapping, const Binder& binder, const Str
   for (const std::string& path : mapping.failure_rate) {
     if (const auto accessor = binder.measure(path, Kind::ratio)) failure_rate_.push_back(*accessor);
   }
+  if (binder.size() == 0) return;  // Or a binder with no keys would take the settings below for wanted fields.
   // A label such as `rate: inf` is a setting too.
   Strings exempt = mapping.settings;
   exempt.insert(exempt.end(), label_fields.begin(), label_fields.end());
@@ -99,9 +100,9 @@ bool HealthCheck::has_nonfinite_mark() const {
   return !fields.empty();
 }
 
-Strings HealthCheck::nonfinite_fields(const Record& record) const {
-  Strings found;
+void HealthCheck::name_nonfinite_fields(const Record& record, Strings& found) const {
   for (const std::size_t field : scanned_) {
+    if (!record.may_hold_nonfinite(field)) continue;
     const Value value = record[field];
     if (const auto* text = std::get_if<std::string_view>(&value)) {
       if (is_nonfinite(*text)) found.push_back(shorten(record.keys()[field], 80));
@@ -109,7 +110,8 @@ Strings HealthCheck::nonfinite_fields(const Record& record) const {
       name_nonfinite(*json, shorten(record.keys()[field], 80), mapping_.settings, found);
     }
   }
-  return found;
+  // A tensor or an event counts once, however many of its statistics are NaN.
+  if (!title_.empty() && !found.empty()) found.resize(1);
 }
 
 void HealthCheck::examine(const Record& record, Health& health) const {
@@ -119,9 +121,8 @@ void HealthCheck::examine(const Record& record, Health& health) const {
   health.attempts = 1;
   if (!failures_.empty() || !attempts_.empty() || !failure_rate_.empty()) count_failures(record, health);
 
-  health.nonfinite = record.may_hold_nonfinite() ? nonfinite_fields(record) : Strings();
-  // A tensor or an event that is marked counts once, however many of its statistics are NaN.
-  if (nonfinite_.holds(record) || (!title_.empty() && !health.nonfinite.empty())) health.nonfinite.resize(1);
+  health.is_marked = nonfinite_.holds(record);
+  if (health.is_marked) health.nonfinite.resize(1);
 }
 
 void HealthCheck::count_failures(const Record& record, Health& health) const {

@@ -17,6 +17,8 @@ struct Health {
   bool reports_failures = false;
   double failures = 0;
   double attempts = 1;
+  /// Its format says that it holds a NaN.
+  bool is_marked = false;
   /// NaN or infinite values, by path. A record that its format marks may have one without a name.
   Strings nonfinite;
 };
@@ -27,11 +29,13 @@ class HealthCheck {
   /// `unscanned` names fields that hold other records.
   HealthCheck(const Mapping& mapping, const Binder& binder, const Strings& unscanned, const Strings& label_fields);
 
-  void examine(const Record& record, Health& health) const;
-  /// Whether a field holds a NaN or an infinity. All else that `examine` finds comes from the fields that are listed.
-  [[nodiscard]] bool finds_nonfinite(const Record& record) const {
-    return record.may_hold_nonfinite() && !nonfinite_fields(record).empty();
+  /// Comes first, and fills in `nonfinite`.
+  void scan(const Record& record, Health& health) const {
+    health.nonfinite.clear();
+    if (record.may_hold_nonfinite()) name_nonfinite_fields(record, health.nonfinite);
   }
+  /// All that this finds comes from the fields that `list_steering` gives.
+  void examine(const Record& record, Health& health) const;
   void list_steering(std::vector<Accessor>& fields) const;
   /// Whether such records have a field to say that they failed; and one to say that they hold a NaN.
   [[nodiscard]] bool has_failure_field() const;
@@ -41,7 +45,7 @@ class HealthCheck {
              Accumulator& into) const;
 
  private:
-  [[nodiscard]] Strings nonfinite_fields(const Record& record) const;
+  void name_nonfinite_fields(const Record& record, Strings& found) const;
   void count_failures(const Record& record, Health& health) const;
 
   const Mapping& mapping_;

@@ -38,7 +38,8 @@ struct JsonMember {
 /// One top-level value, checked but not decoded.
 struct JsonItem {
   const JsonMember* root = nullptr;
-  bool has_nonfinite = false;
+  /// The stretch of its text that has every NaN and infinity.
+  std::string_view nonfinite;
   /// Items of one walker that share this number have the same keys, nested ones included; 0 says nothing.
   std::uint32_t layout = 0;
 

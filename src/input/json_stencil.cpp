@@ -14,6 +14,7 @@ namespace {
 
 constexpr std::size_t kMostCuts = 8192;
 constexpr std::size_t kWidestFork = 32;
+constexpr std::size_t kMostOpaque = 16;
 constexpr std::size_t kMostFailedLessons = 1000;
 constexpr std::size_t kMostFixedBytes = std::size_t{1} << 20U;
 
@@ -63,8 +64,12 @@ class JsonStencil::Lesson {
     const bool is_wanted = depth == 0 || (within == 0 && stencil_.wants_(member.key, depth));
     const Hash path = is_wanted ? 0 : hash_onto(within, member.key);
     Cut cut{.then = kind_of(member.text), .member = is_wanted && depth > 0 ? ++members_ : 0, .depth = depth};
+    if (cut.then == Cut::Then::object_begins && stencil_.opaque_.contains(path)) cut.then = Cut::Then::list;
     const bool is_object = cut.then == Cut::Then::object_begins;
-    if (depth > 0 && !step(cut, member, member.text.data() + (is_object ? 1 : 0), path)) return false;
+    if (depth > 0 && !step(cut, member, member.text.data() + (is_object ? 1 : 0), path)) {
+      crowded = within;
+      return false;
+    }
     if (!is_object) {
       at_ += member.text.size();
       return true;
@@ -76,6 +81,9 @@ class JsonStencil::Lesson {
     cut.descendants = members_ - cut.member;
     return step(cut, member, member.text.data() + member.text.size(), path);
   }
+
+  /// The unwanted object in which there was no room for a member, or 0.
+  Hash crowded = 0;
 
  private:
   static Cut::Then kind_of(std::string_view value) {
@@ -135,11 +143,25 @@ class JsonStencil::Lesson {
 };
 
 void JsonStencil::learn(const JsonMember& root) {
-  if (failed_lessons_ < kMostFailedLessons && !Lesson(*this, root).learn(root, 0, 0)) ++failed_lessons_;
+  Lesson lesson(*this, root);
+  if (failed_lessons_ == kMostFailedLessons || lesson.learn(root, 0, 0)) return;
+  ++failed_lessons_;
+  if (lesson.crowded == 0 || opaque_.size() == kMostOpaque) return;
+  opaque_.insert(lesson.crowded);
+  forget_cuts();
 }
 
-JsonItem JsonStencil::finish(const Cut& last, std::string_view text, bool has_nonfinite) {
-  if (has_nonfinite && leaves_some_out_) return {};
+/// The forks stay, so that a layout keeps its number.
+void JsonStencil::forget_cuts() {
+  for (auto& [place, fork] : forks_) fork = {.number = fork.number};
+  start_ = {};
+  cuts_.clear();
+  fixed_bytes_ = 0;
+  last_ = nullptr;
+}
+
+JsonItem JsonStencil::finish(const Cut& last, std::string_view text, std::string_view nonfinite) {
+  if (!nonfinite.empty() && leaves_some_out_) return {};
   for (const Cut* cut = last.next == last_ ? nullptr : &last; cut != nullptr; cut = cut->previous_wanted) {
     JsonMember& member = members_[cut->member];
     if (cut->then < Cut::Then::object_ends) member.key = cut->key;
@@ -147,7 +169,7 @@ JsonItem JsonStencil::finish(const Cut& last, std::string_view text, bool has_no
   }
   last_ = last.next;
   members_[0].text = text;
-  return {members_.data(), has_nonfinite, last.next->number};
+  return {members_.data(), nonfinite, last.next->number};
 }
 
 JsonItem JsonStencil::match(std::string_view text) {
@@ -171,9 +193,11 @@ JsonItem JsonStencil::match(std::string_view text) {
       } else if (cut->then == word) {
         after = syntax.word(begin);
       } else if (cut->then == list) {
-        after = *begin == '[' ? syntax.list(begin, cut->depth) : nullptr;
+        after = *begin == '['      ? syntax.list(begin, cut->depth)
+                : cut->member == 0 ? syntax.value(begin, cut->depth, nullptr)
+                                   : nullptr;
       } else if (cut->then == record_ends) {
-        return finish(*cut, {text.data(), after}, syntax.has_nonfinite);
+        return finish(*cut, {text.data(), after}, syntax.nonfinite);
       } else {
         begin = cut->then == object_begins ? begin - 1 : members[cut->member].text.data();
       }

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "input/json_item.hpp"
@@ -72,12 +73,15 @@ class JsonStencil {
 
   class Lesson;
 
-  JsonItem finish(const Cut& last, std::string_view text, bool has_nonfinite);
+  void forget_cuts();
+  JsonItem finish(const Cut& last, std::string_view text, std::string_view nonfinite);
 
   WantsMember wants_;
   Fork start_;
   std::unordered_map<std::uint64_t, Fork> forks_;
   std::deque<Cut> cuts_;
+  /// The paths of unwanted objects whose keys keep changing. They are checked whole, as lists are.
+  std::unordered_set<std::uint64_t> opaque_;
   std::size_t fixed_bytes_ = 0;
   std::size_t failed_lessons_ = 0;
   bool leaves_some_out_ = false;

@@ -37,7 +37,7 @@ const char* JsonSyntax::any_string(const char* at) {
       if (*stop != '"') return nullptr;
       if (is_escaped(stop)) continue;
       const std::string_view content(begin, stop);
-      has_nonfinite = has_nonfinite || (starts_as_nonfinite(begin) && is_nonfinite(content));
+      if (starts_as_nonfinite(begin) && is_nonfinite(content)) note_nonfinite(begin, stop);
       return high_bytes == 0 || simdjson::validate_utf8(content.data(), content.size()) ? stop + 1 : nullptr;
     }
   }
@@ -52,7 +52,7 @@ const char* JsonSyntax::other_scalar(const char* at) {
   if (const std::string_view word(at, after); word == "null" || word == "true" || word == "false") return after;
   const auto number = parse_number({at, after});
   if (!number) return nullptr;
-  has_nonfinite = has_nonfinite || !std::isfinite(*number);
+  if (!std::isfinite(*number)) note_nonfinite(at, after);
   return !std::isfinite(*number) || (is_digit(after[-1]) && is_digit(at[*at == '-' ? 1 : 0])) ? after : nullptr;
 }
 

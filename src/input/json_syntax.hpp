@@ -53,10 +53,13 @@ class JsonSyntax {
 
   const char* other_scalar(const char* at);
 
-  /// A value so far was NaN or an infinity, bare or in quotes.
-  bool has_nonfinite = false;
+  /// From the first value so far that was NaN or an infinity, bare or in quotes, to the last.
+  std::string_view nonfinite;
 
  private:
+  void note_nonfinite(const char* begin, const char* end) {
+    nonfinite = {nonfinite.empty() ? begin : nonfinite.data(), end};
+  }
   static bool ends_value(char c) { return c == ',' || c == '}' || c == ']' || c == '\n'; }
   const char* any_string(const char* at);
 

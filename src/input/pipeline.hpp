@@ -22,7 +22,7 @@ template <typename Item>
 class Batch {
  public:
   virtual ~Batch() = default;
-  /// For JSON: whether `add` may look for a member with this key, so many objects deep. The answer never changes.
+  /// Whether `add` may look for a field with this key, so many objects deep, from 1. The answer never changes.
   [[nodiscard]] virtual bool wants(std::string_view /*key*/, std::size_t /*depth*/) const { return true; }
   /// Runs beside other batches.
   virtual void add(const Item& item) = 0;

@@ -95,7 +95,8 @@ class Record {
     if (item.layout >= layouts_.size() || !layouts_[item.layout]) learn(item);
     layout_ = item.layout != 0 ? layouts_[item.layout].get() : nullptr;
     root_ = item.is_object() ? item.root : nullptr;
-    may_hold_nonfinite_ = item.has_nonfinite;
+    nonfinite_ = item.nonfinite;
+    may_hold_nonfinite_ = !nonfinite_.empty();
   }
   /// New text for each field, for a reader whose keys never change. It has to outlive its use here, and padding follows
   /// each cell. `is_finite`: the reader has seen that none is a NaN or an infinity.
@@ -108,6 +109,12 @@ class Record {
   [[nodiscard]] const Strings& keys() const { return fields().keys; }
   Value operator[](std::size_t index) const { return value_in(slot(index)); }
   [[nodiscard]] bool may_hold_nonfinite() const { return may_hold_nonfinite_; }
+  /// A quick look at one field.
+  [[nodiscard]] bool may_hold_nonfinite(std::size_t index) const {
+    if (!is_json()) return cells_.empty() || could_be_nonfinite(cells_[index]);
+    const std::string_view own = text(slot(index));
+    return own.begin() < nonfinite_.end() && nonfinite_.begin() < own.end();
+  }
   /// Changes whenever the keys do, and differs between records.
   [[nodiscard]] std::size_t shape() const { return fields().shape; }
 
@@ -155,6 +162,7 @@ class Record {
   std::span<const std::string_view> cells_;
   mutable JsonDecoder decoder_;
   bool may_hold_nonfinite_ = true;
+  std::string_view nonfinite_;
 };
 
 }  // namespace inferbudget

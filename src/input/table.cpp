@@ -12,7 +12,7 @@
 namespace inferbudget {
 namespace {
 
-/// libcsv, for rows with a separator, a quote or a line break inside quotes.
+/// libcsv, for headers, and for rows with a quote where none should be.
 class QuotedRows {
  public:
   explicit QuotedRows(char separator) {
@@ -58,6 +58,44 @@ class QuotedRows {
   bool ended_ = false;
 };
 
+struct Quoted {
+  /// The closing quote, or null.
+  const char* end = nullptr;
+  std::size_t line_breaks = 0;
+  bool has_quotes = false;
+};
+
+Quoted find_quoted(const char* opening, const char* limit) {
+  Quoted found;
+  bool is_odd = false;
+  for (const char* block = opening + 1; block < limit; block += 16) {
+    const std::uint32_t quotes = bytes_equal(block, '"');
+    std::uint32_t odd = quotes ^ (is_odd ? 1U : 0U);
+    for (const unsigned shift : {1U, 2U, 4U, 8U}) odd ^= odd << shift;
+    // It is the first odd quote that no other follows.
+    const std::uint32_t closing = quotes & odd & ~bytes_equal(block + 1, '"');
+    const std::uint32_t inside = (closing - 1) & ~closing;
+    found.line_breaks += static_cast<std::size_t>(std::popcount(bytes_equal(block, '\n') & inside));
+    found.has_quotes = found.has_quotes || (quotes & inside) != 0;
+    if (closing != 0) return {block + std::countr_zero(closing), found.line_breaks, found.has_quotes};
+    is_odd = (odd & 0x8000U) != 0;
+  }
+  return {};
+}
+
+/// In place.
+std::string_view undouble_quotes(const Piece& piece, std::string_view cell) {
+  char* const begin = &piece.bytes[static_cast<std::size_t>(cell.data() - piece.bytes.data())];
+  char* end = begin;
+  bool is_second = false;
+  for (const char c : cell) {
+    *end = c;
+    end += is_second ? 0 : 1;
+    is_second = c == '"' && !is_second;
+  }
+  return {begin, end};
+}
+
 /// The last line break outside quotes that has text after it, so that the file's last row is in the last piece.
 std::size_t cut_rows(std::string_view text) {
   text = text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
@@ -100,11 +138,18 @@ class RowParser final : public PieceParser {
 
     for (line_ = 0; !text.empty();) {
       const std::string_view before = text;
-      const bool is_simple = take_simple_row(text);
-      if (!is_simple && !quoted_.take(text, cells_)) fault_ = "a quote is never closed";
+      std::size_t lines = take_sound_row(text);
+      if (lines == 0) {
+        if (!quoted_.take(text, cells_)) fault_ = "a quote is never closed";
+        lines = count_bytes(before.substr(0, before.size() - text.size()), '\n');
+      } else {
+        for (const std::size_t cell : escaped_) {
+          if (is_wanted(cell)) cells_[cell] = undouble_quotes(piece, cells_[cell]);
+        }
+      }
       if (fault_.empty()) add_row(piece.is_last && trim(text).empty(), text.empty() && !before.ends_with('\n'));
       if (!fault_.empty()) return;
-      line_ += is_simple ? 1 : count_bytes(before.substr(0, before.size() - text.size()), '\n');
+      line_ += lines;
     }
   }
 
@@ -117,28 +162,49 @@ class RowParser final : public PieceParser {
   }
 
  private:
-  /// Splits a line whose cells are bare or simply quoted, which needs no state machine; false for any other.
+  /// Splits a row whose quotes are where they should be, and counts its lines; 0 for any other.
   /// A line break follows the piece.
-  bool take_simple_row(std::string_view& text) {
+  std::size_t take_sound_row(std::string_view& text) {
     cells_.clear();
-    const auto separator = static_cast<unsigned char>(layout_.separator);
+    escaped_.clear();
+    std::size_t lines = 1;
     const char* begin = text.data();
-    for (const char* block = begin;; block += 16) {
-      for (auto ends = bytes_between(block, separator, separator) | bytes_between(block, '\n', '\n'); ends != 0;
-           ends &= ends - 1) {
-        const char* const end = block + std::countr_zero(ends);
+    for (const char* block = begin;;) {
+      std::uint32_t ends = bytes_equal(block, layout_.separator) | bytes_equal(block, '\n');
+      const char* next_block = block + 16;
+      for (; ends != 0; ends &= ends - 1) {
+        const char* end = block + std::countr_zero(ends);
         std::string_view cell = trim({begin, end});
-        if (cell.starts_with('"')) {
-          if (cell.find('"', 1) != cell.size() - 1) return false;
+        if (cell.starts_with('"') && cell.find('"', 1) == cell.size() - 1) {
           cell = trim(cell.substr(1, cell.size() - 2));
+        } else if (cell.starts_with('"')) {
+          const Quoted quoted = find_quoted(cell.data(), text.data() + text.size());
+          if (quoted.end == nullptr) return 0;
+          for (end = quoted.end + 1; *end == ' ' || *end == '\r';) ++end;
+          if (*end != layout_.separator && *end != '\n') return 0;
+          cell = trim({cell.data() + 1, quoted.end});
+          if (quoted.has_quotes) escaped_.push_back(cells_.size());
+          lines += quoted.line_breaks;
+          next_block = end + 1;
+          ends = 1;
         }
         cells_.emplace_back(cell.data(), cell.size());
         begin = end + 1;
         if (*end != '\n') continue;
         text.remove_prefix(std::min(text.size(), static_cast<std::size_t>(begin - text.data())));
-        return true;
+        return lines;
       }
+      block = next_block;
     }
+  }
+
+  /// A column's own name counts too, since a row that repeats the header is left out.
+  bool is_wanted(std::size_t column) {
+    while (wanted_.size() < layout_.columns.size()) {
+      const std::string& name = layout_.columns[wanted_.size()];
+      wanted_.push_back(contains(name, "\"") || batch_->wants(name, 1));
+    }
+    return column < wanted_.size() && wanted_[column];
   }
 
   void add_row(bool is_last, bool is_unterminated) {
@@ -178,6 +244,9 @@ class RowParser final : public PieceParser {
   LeftOut left_out_;
   QuotedRows quoted_;
   std::vector<std::string_view> cells_;
+  /// Those of the cells that have doubled quotes.
+  std::vector<std::size_t> escaped_;
+  std::vector<bool> wanted_;
   Record record_;
   std::size_t line_ = 0;
   std::string fault_;

@@ -1,9 +1,11 @@
 #include <fmt/format.h>
 #include <rapidcheck.h>
 
+#include "formats/artifact.hpp"
 #include "formats/snapshot.hpp"
 #include "input/pipeline.hpp"
 #include "input/plain_number.hpp"
+#include "model/error.hpp"
 #include "support.hpp"
 
 namespace inferbudget::test {
@@ -35,6 +37,37 @@ std::string varied_record() {
 }
 
 }  // namespace
+
+TEST_CASE("an object whose keys keep changing is still checked, and searched for NaN") {
+  std::string text;
+  for (int i = 0; i < 200; ++i) text += fmt::format("{{\"ttft_ms\": 2, \"spans\": {{\"id{}\": 1}}}}\n", i);
+  const auto read = [&](const std::string& spans) {
+    const Reading reading{{whole("ttft"), whole("nonfinite")}};
+    const std::string last = R"({"ttft_ms": 2, "spans": )" + spans + "}";
+    return read_artifact(Stream::of_text("r.jsonl", text + last), true, reading, {});
+  };
+  CHECK(values(read(R"({"a": {"b": 1}})"), "ttft", "count") == std::vector{201.0});
+  CHECK(read(R"({"a": NaN})").series.back().findings == Strings{"first in record 201: spans.a"});
+  CHECK_THROWS_WITH_AS(read(R"({"a" 1})"), doctest::Contains("r.jsonl:201"), Error);
+}
+
+TEST_CASE("optional keys are told apart, and a NaN is found whichever member holds it") {
+  CHECK(rc::check([] {
+    Strings records(*rc::gen::inRange<std::size_t>(2, 120));
+    for (std::string& record : records) {
+      record = R"({"case": 1)";
+      for (const char* key : {"a_ms", "b_ms", "B_ms", "c_ms", "cc_ms", "rate"}) {
+        if (*rc::gen::arbitrary<bool>()) record += fmt::format(R"(, "{}": {})", key, mostly({"1", "20", "NaN", "{}"}));
+      }
+      record += "}";
+    }
+    const Reading reading{{whole("c_ms"), whole("nonfinite")}};
+    const auto read = [&](const std::string& text) {
+      return write_snapshot(read_artifact(Stream::of_text("run.json", text), true, reading, {}));
+    };
+    RC_ASSERT(read(join(records, "\n")) == read(R"({"rows": [)" + join(records) + "]}"));
+  }));
+}
 
 TEST_CASE("records that follow a remembered route give what they give when each is parsed and looked at") {
   CHECK(rc::check([] {

@@ -3,6 +3,7 @@
 
 #include "formats/snapshot.hpp"
 #include "input/decode.hpp"
+#include "input/table.hpp"
 #include "model/error.hpp"
 #include "support.hpp"
 
@@ -68,6 +69,23 @@ TEST_CASE("any cut of a table into pieces gives the same series") {
     }
     const Pacing pacing{*rc::gen::inRange<std::size_t>(1, 5), *rc::gen::inRange<std::size_t>(1, 200)};
     RC_ASSERT(write_snapshot(read_text(text, "r.csv", {.pacing = pacing})) == write_snapshot(read_text(text, "r.csv")));
+  }));
+}
+
+TEST_CASE("a row's cells are those that libcsv finds") {
+  CHECK(rc::check([] {
+    const auto cell = [] {
+      std::string text = "x";
+      for (int parts = *rc::gen::inRange(0, 40); parts > 0; --parts)
+        text += *rc::gen::element<std::string>("a", ",", "\"\"", "\n", " b");
+      return *rc::gen::element<std::string>("\"" + text + "\"", " \"" + text + "\" ", "bare", "\"5\" disk\"");
+    };
+    const std::string row = fmt::format("{},7,{}", cell(), cell());
+    const std::string text = "a,ttft_ms,b\nx,1,y\n" + row + *rc::gen::element("\n", "\r\n") + "x,nan,y\n";
+    const Run run = read_text(text, "r.csv", {{{.metric = "ttft", .by = {"a", "b"}}}});
+    const Strings cells = split_row(row, ',');
+    RC_ASSERT(run.series[1].labels == (Labels{{"a", cells[0]}, {"b", cells[2]}}));
+    RC_ASSERT(contains(run.series[0].findings.at(0), fmt::format("line {}", 4 + count_bytes(row, '\n'))));
   }));
 }
 
