@@ -14,6 +14,8 @@ namespace {
 
 constexpr std::size_t kMostCuts = 8192;
 constexpr std::size_t kWidestFork = 32;
+constexpr std::size_t kLongestList = 16'384;
+constexpr std::size_t kDeepestList = 8;
 constexpr std::size_t kMostOpaque = 16;
 constexpr std::size_t kMostFailedLessons = 1000;
 constexpr std::size_t kMostFixedBytes = std::size_t{1} << 20U;
@@ -64,10 +66,12 @@ class JsonStencil::Lesson {
     const bool is_wanted = depth == 0 || (within == 0 && stencil_.wants_(member.key, depth));
     const Hash path = is_wanted ? 0 : hash_onto(within, member.key);
     Cut cut{.then = kind_of(member.text), .member = is_wanted && depth > 0 ? ++members_ : 0, .depth = depth};
+    if (!is_wanted && is_short_list_of_objects(member.text, depth) && !stencil_.opaque_.contains(hash_bytes(path, '[')))
+      return learn_elements(member, depth, path);
     if (cut.then == Cut::Then::object_begins && stencil_.opaque_.contains(path)) cut.then = Cut::Then::list;
     const bool is_object = cut.then == Cut::Then::object_begins;
     if (depth > 0 && !step(cut, member, member.text.data() + (is_object ? 1 : 0), path)) {
-      crowded = within;
+      irregular = within;
       return false;
     }
     if (!is_object) {
@@ -82,8 +86,8 @@ class JsonStencil::Lesson {
     return step(cut, member, member.text.data() + member.text.size(), path);
   }
 
-  /// The unwanted object in which there was no room for a member, or 0.
-  Hash crowded = 0;
+  /// The unwanted object or list whose members could not be learned, or 0.
+  Hash irregular = 0;
 
  private:
   static Cut::Then kind_of(std::string_view value) {
@@ -91,6 +95,28 @@ class JsonStencil::Lesson {
     if (value[0] == '{' || value[0] == '[') return value[0] == '{' ? object_begins : list;
     if (value[0] == '"' || is_letter(value[0])) return value[0] == '"' ? string : word;
     return std::ranges::all_of(value, is_digit) ? count : number;
+  }
+
+  static bool is_short_list_of_objects(std::string_view value, std::size_t depth) {
+    return value[0] == '[' && value.size() < kLongestList && depth < kDeepestList && trim(value.substr(1))[0] == '{';
+  }
+
+  /// The elements share a path, which makes a loop in the graph.
+  bool learn_elements(const JsonMember& list, std::size_t depth, Hash path) {
+    const char* const end = list.text.data() + list.text.size();
+    std::vector<JsonMember> members;
+    for (const char* at = list.text.data() + 1;; at += members[0].text.size()) {
+      while (is_space(*at) || *at == ',') ++at;
+      if (*at == ']') return step({.then = Cut::Then::object_ends}, list, end, path);
+      if (*at != '{') {
+        irregular = hash_bytes(path, '[');
+        return false;
+      }
+      members.resize(1);
+      const char* const after = JsonSyntax(end).value(at, depth + 1, &members);
+      members[0] = {{at, at}, {at, after}, members.size() - 1};
+      if (!learn(members[0], depth + 1, hash_bytes(path, '['))) return false;
+    }
   }
 
   bool step(const Cut& cut, const JsonMember& member, const char* until, Hash path) {
@@ -146,8 +172,8 @@ void JsonStencil::learn(const JsonMember& root) {
   Lesson lesson(*this, root);
   if (failed_lessons_ == kMostFailedLessons || lesson.learn(root, 0, 0)) return;
   ++failed_lessons_;
-  if (lesson.crowded == 0 || opaque_.size() == kMostOpaque) return;
-  opaque_.insert(lesson.crowded);
+  if (lesson.irregular == 0 || opaque_.size() == kMostOpaque) return;
+  opaque_.insert(lesson.irregular);
   forget_cuts();
 }
 

@@ -80,7 +80,7 @@ class JsonStencil {
   Fork start_;
   std::unordered_map<std::uint64_t, Fork> forks_;
   std::deque<Cut> cuts_;
-  /// The paths of unwanted objects whose keys keep changing. They are checked whole, as lists are.
+  /// The paths of unwanted objects and lists that follow no pattern. They are checked whole.
   std::unordered_set<std::uint64_t> opaque_;
   std::size_t fixed_bytes_ = 0;
   std::size_t failed_lessons_ = 0;

@@ -58,6 +58,7 @@ bool is_missing(std::string_view text) {
 
 bool is_nonfinite(std::string_view text) {
   if (!could_be_nonfinite(text)) return false;
+  if (text.size() == 3 && is_letter(text[0])) return true;
   // Without a letter, a sign or a point, it may as well be a commit: 1234e567.
   const bool is_word = is_letter(text[0]) || is_letter(text[1]);
   return (is_word || text.size() == 5 || text.find_first_of("+.") != std::string_view::npos) &&
@@ -73,6 +74,7 @@ WrittenNumber read_number(std::string_view text, Decimal decimal) {
   for (const std::string_view word : {"true", "yes", "false", "no"}) {
     if (equal_ignoring_case(text, word)) return {Status::number, word[0] == 't' || word[0] == 'y' ? 1.0 : 0.0, {}, {}};
   }
+  if (is_letter(text[0])) return {};
   std::string digits;
   while (!text.empty()) {
     const auto grouping = std::to_array<std::string_view>({" ", "\u00a0", "\u202f", "'", "’", "_"});

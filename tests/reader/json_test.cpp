@@ -62,6 +62,25 @@ TEST_CASE("the stencil and the syntax check accept what simdjson's full parser d
   }));
 }
 
+TEST_CASE("members that nothing reads are checked as strictly as the others") {
+  const std::string sound = R"({"a": [{"b": 1, "c": [{"": {}}]}, {"b": "x"}], "d": {"": {"b": 2}}, "e": [], "f": 1})";
+  const auto walks_unread = [](std::string text) {
+    const std::size_t size = text.size();
+    JsonWalker walker([](std::string_view key, std::size_t /*depth*/) { return key == "f"; });
+    return walker.walk({text.append(kPiecePadding, ' ').data(), size}, [](const JsonItem& /*item*/) {}) == "";
+  };
+  const std::string learned = sound + R"({"a": {"": {"b": 1}}, "d": [{"b": 2}, 3], "e": [{}], "f": 1})";
+  for (std::size_t at = 1; at + 1 < sound.size(); ++at) {
+    for (const char* other : {"", "]", "}", "[", "{", ",", "}]", "{}", ", {"}) {
+      for (const std::size_t dropped : {0, 1, 2}) {
+        const std::string changed = std::string(sound).replace(at, dropped, other);
+        CAPTURE(changed);
+        REQUIRE(walks_unread(learned + changed) == walks(changed));
+      }
+    }
+  }
+}
+
 TEST_CASE("a string ends where simdjson says, whatever backslashes and quotes it holds") {
   CHECK(rc::check([] {
     std::string text = R"({"a": ")";

@@ -28,7 +28,8 @@ std::string varied_record() {
   const std::string oddity = mostly(
       {"", R"("error": null,)", R"("error": "boom",)", R"("phase": "warmup",)", R"("phase": "run",)",
        R"("has_nan": true,)", R"("has_nan": false,)", R"("failed": 2,)", R"("failed": 0,)", R"("rate": Infinity,)",
-       R"("unused": {"a": [1], "in": {"kind": 2}},)", R"("unused": {"b": NaN},)", R"("unused": 1, "other": {},)"});
+       R"("unused": {"a": [1], "in": {"kind": 2}},)", R"("unused": {"b": NaN},)", R"("unused": 1, "other": {},)",
+       R"("unused": [{"kind": 1}, {"kind": "x"}],)", R"("unused": [{"kind": NaN}],)"});
   return fmt::format(
       R"({{{} "case": {}, "model": {}, "ttft_ms": {}, "tpot_ms": {}, "in": {{"wait_ms": {}, {} "KIND": {}}}, "e2e_ms": 12, "a_ms": 4, "b_ms": {}}})",
       oddity, mostly({"1", "1.0", "2", "\"two\"", "null"}), mostly({"\"m\"", "\"m\"", "\"n\""}), measurement(),
