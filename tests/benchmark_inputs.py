@@ -33,6 +33,14 @@ def chat():
     return {"prompt": words(), **request(), "response": words()}
 
 
+def conversation():
+    return {**request(), "messages": [{"role": "user", "content": "hello there " * RANDOM.randrange(5)} for _ in range(RANDOM.randrange(1, 5))]}
+
+
+def timeout():
+    return {**request(), "ttft_ms": None, "error": f"timeout on {RANDOM.getrandbits(32):x}"}
+
+
 def gaps():
     return [round(RANDOM.gauss(18, 1), 6) for _ in range(RANDOM.randrange(20, 200))]
 
@@ -144,6 +152,18 @@ def make_ranks(path, _size):
         (path / f"{rank}.json").write_text(text.replace('"rank": 0', f'"rank": {rank}'))
 
 
+def make_sweep(path, size):
+    path.mkdir()
+    text = lines(request, 2500)
+    for point in range(size // len(text)):
+        (path / f"{point}.json").write_text(text)
+
+
+def make_prompt_table(path, size):
+    row = lambda: ",".join(str(value or "") for value in request().values()) + ',"' + 'Say ""hi""\nand go, ' * RANDOM.randrange(1, 9) + '"\r\n'
+    repeat(path, size, "".join(row() for _ in range(5000)), ",".join(request()) + ",prompt\r\n")
+
+
 def make_history(path, _size):
     """A remote with 5,000 recorded commits, and a depth-1 clone of it."""
     remote = path.with_name("remote.git")
@@ -212,6 +232,10 @@ INPUTS = {
     "ragged.jsonl": json_lines(ragged),
     "sparse.jsonl": json_lines(lambda: {**request(), **flags(), "more": flags()}, 50_000),
     "chats.jsonl": json_lines(chat),
+    "messages.jsonl": json_lines(conversation),
+    "timeouts.jsonl": json_lines(lambda: timeout() if RANDOM.random() < 0.3 else request(), 20_000),
+    "nan.jsonl": json_lines(lambda: {**request(), "logit_max": float("nan")}),
+    "spans.jsonl": json_lines(lambda: {**request(), "spans": {f"{RANDOM.getrandbits(32):x}": 1.5}}, 20_000),
     "tokens.jsonl": json_lines(lambda: {**request(), "itl_ms": gaps()}),
     "array.json": listing("[", request, "]"),
     "document.json": listing('{"model": "m", "results": [\n', request, '], "host": "h"}', indent=2),
@@ -230,7 +254,8 @@ INPUTS = {
     "server.log": text_lines(log_line),
     "kineto.json": make_trace, "kineto.json.gz": compressed("kineto.json", "gzip"),
     "vllm.json": lambda path, size: make_vllm(path, min(size, 200_000_000)),
-    "ranks": make_ranks, "clone": make_history,
+    "prompts.csv": make_prompt_table,
+    "sweep": make_sweep, "ranks": make_ranks, "clone": make_history,
 }
 
 

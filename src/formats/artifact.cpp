@@ -57,8 +57,8 @@ Run read_text(OpenedFile& file, const Mapping* mapping) {
 
 }  // namespace
 
-Run read_artifact(Stream stream, bool is_named, const Reading& reading, const Pacing& pacing) {
-  OpenedFile file{as_first_written(std::move(stream)), is_named, reading, pacing};
+Run read_artifact(Stream stream, bool is_named, const Reading& reading, const Pacing& pacing, Planners& planners) {
+  OpenedFile file{as_first_written(std::move(stream)), is_named, reading, pacing, planners};
   const bool is_json_file = file.recogniser.has_extension({".json", ".jsonl", ".ndjson"});
   const bool is_table_file = file.recogniser.has_extension({".csv", ".tsv"});
   file.must_be_data = file.is_named || is_json_file || is_table_file;

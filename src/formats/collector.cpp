@@ -60,9 +60,11 @@ void Census::absorb(Census& later) {
   survey.absorb(later.survey);
 }
 
-Collector::Collector(const Mapping& mapping, std::vector<Query> queries, std::string file, bool surveys)
+Collector::Collector(const Mapping& mapping, std::vector<Query> queries, Planners& planners, std::string file,
+                     bool surveys)
     : mapping_(mapping),
       queries_(std::move(queries)),
+      planner_(planners.of(mapping, queries_)),
       file_(std::move(file)),
       surveys_(surveys),
       columns_(queries_.size()) {}

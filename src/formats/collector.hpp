@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "formats/column.hpp"
-#include "formats/plan.hpp"
+#include "formats/planner.hpp"
 #include "formats/substance.hpp"
 #include "formats/survey.hpp"
 #include "model/hash.hpp"
@@ -44,10 +44,11 @@ struct Census {
 /// The mapping engine: turns one file's records into series, for any format. Records come through a RecordBatch.
 class Collector {
  public:
-  Collector(const Mapping& mapping, std::vector<Query> queries, std::string file, bool surveys);
+  Collector(const Mapping& mapping, std::vector<Query> queries, Planners& planners, std::string file, bool surveys);
 
   [[nodiscard]] const Mapping& mapping() const { return mapping_; }
   [[nodiscard]] const std::vector<Query>& queries() const { return queries_; }
+  [[nodiscard]] Planner& planner() const { return planner_; }
   [[nodiscard]] bool surveys() const { return surveys_; }
 
   /// These are for the batch that commits. `key` stands for the group's labels, and series are listed in the order in
@@ -66,6 +67,7 @@ class Collector {
 
   const Mapping& mapping_;
   std::vector<Query> queries_;
+  Planner& planner_;
   std::string file_;
   bool surveys_;
   std::vector<Column> columns_;

@@ -55,7 +55,7 @@ Collector OpenedFile::start(const Mapping& mapping) const {
   std::vector<Query> queries = queries_for(reading, mapping, *source);
   // A trace's events are not searched for NaN, so it has no evidence either way.
   if (mapping.reader == "trace") std::erase_if(queries, [](const Query& query) { return is_tally(query.metric); });
-  return {mapping, std::move(queries), source->path, reading.survey && mapping.reader != "trace"};
+  return {mapping, std::move(queries), planners, source->path, reading.survey && mapping.reader != "trace"};
 }
 
 Run OpenedFile::finish(Collector& collector) const {

@@ -24,6 +24,7 @@ struct OpenedFile {
   bool is_named;
   const Reading& reading;
   const Pacing& pacing;
+  Planners& planners;
   bool must_be_data = true;
   Recogniser recogniser{reading.formats, stream.name()};
   std::shared_ptr<Source> source = std::make_shared<Source>(Source{stream.name()});

@@ -65,14 +65,14 @@ class Listing {
   Strings parents_;
 };
 
-Run read_file(const File& file, const Reading& reading, Pacing pacing, const Progress& progress) {
+Run read_file(const File& file, const Reading& reading, Pacing pacing, Planners& planners, const Progress& progress) {
   const std::string name = file.path == "-" ? "stdin" : file.path;
   Run run;
   try {
     Stream stream = Stream::open(file.path, progress);
     // Every core waits for the one that decodes, so that one should seldom stop to hand a piece over.
     if (stream.is_decoded) pacing.piece_bytes *= 4;
-    return read_artifact(std::move(stream), file.is_named, reading, pacing);
+    return read_artifact(std::move(stream), file.is_named, reading, pacing, planners);
   } catch (const Error& error) {
     const std::string_view message = error.what();
     run.problems.push_back(message.starts_with(name + ":") ? std::string(message)
@@ -105,15 +105,17 @@ Run read_run(const Strings& paths, const Reading& reading) {
       reading.progress ? Progress([&](std::size_t bytes) { reading.progress(done += bytes, total); }) : nullptr;
 
   // Files that are a small part of the job get a thread each; a large one gets them all.
+  Planners planners;
   std::vector<Run> parts(files.size());
   const auto is_small = [&](const File& file) {
     return file.size > 0 && file.size * 2 * reading.pacing.threads <= total;
   };
   parallel_for(files.size(), total > 200'000 ? reading.pacing.threads : 1, [&](std::size_t i) {
-    if (is_small(files[i])) parts[i] = read_file(files[i], reading, {1, reading.pacing.piece_bytes}, progress);
+    if (is_small(files[i]))
+      parts[i] = read_file(files[i], reading, {1, reading.pacing.piece_bytes}, planners, progress);
   });
   for (std::size_t i = 0; i < files.size(); ++i) {
-    if (!is_small(files[i])) parts[i] = read_file(files[i], reading, reading.pacing, progress);
+    if (!is_small(files[i])) parts[i] = read_file(files[i], reading, reading.pacing, planners, progress);
     append(run.sources, parts[i].sources);
     append(run.series, parts[i].series);
     append(run.problems, parts[i].problems);

@@ -9,8 +9,6 @@ namespace {
 
 using Role = Plan::QueryPlan::Role;
 
-constexpr std::size_t kMostPlans = 1000;
-
 /// Whether a query has anything to learn from a record, before its filters are asked.
 bool concerns(const Plan::QueryPlan& query, const Health& health, bool is_warmup, bool is_document) {
   if (query.role == Role::samples) return !is_warmup && (!query.rules.empty() || health.failed);
@@ -26,24 +24,18 @@ RecordBatch::RecordBatch(Collector& collector, bool is_nested)
 }
 
 bool RecordBatch::wants(std::string_view key, std::size_t depth) const {
-  if (!asked_) {
-    asked_ = {.everything = collector_.surveys() || collector_.mapping().separate};
-    // With no keys to find, a plan asks for all that it could use.
-    const Strings no_keys;
-    static_cast<void>(Plan(collector_.mapping(), collector_.queries(), Binder(no_keys, is_nested_, &*asked_), {}));
-  }
-  return asked_->includes(key, depth);
+  return collector_.surveys() || collector_.mapping().separate ||
+         collector_.planner().asked(is_nested_).includes(key, depth);
 }
 
 const std::shared_ptr<const Plan>& RecordBatch::plan_for(const Record& record, const Strings& holders) {
   std::string key = (record.document ? "n" : "t") + join(holders);
   for (const std::string& name : record.keys()) key.append(1, '\0').append(name);
-  if (plans_.size() > kMostPlans) plans_.clear();
+  if (plans_.size() > Planner::kMostPlans) plans_.clear();
   std::shared_ptr<const Plan>& plan = plans_[key];
   if (plan) return plan;
   census_.add_fields(record.keys());
-  return plan = std::make_shared<const Plan>(collector_.mapping(), collector_.queries(),
-                                             Binder(record.keys(), record.document.has_value()), holders);
+  return plan = collector_.planner().plan_for(key, record, holders);
 }
 
 void RecordBatch::change_shape(const Record& record) {

@@ -44,7 +44,6 @@ class RecordBatch final : public Batch<Record> {
 
   Collector& collector_;
   bool is_nested_;
-  mutable std::optional<Binder::Asked> asked_;
   std::unordered_map<std::string, std::shared_ptr<const Plan>> plans_;
   HashCache<std::unique_ptr<Layout>> layouts_;
   Routes routes_;

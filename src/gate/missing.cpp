@@ -29,14 +29,15 @@ std::string why_missing(const Budget& budget, const std::vector<Run>& runs, cons
   for (const Run& run : runs) {
     has_broken_files = has_broken_files || !run.problems.empty();
     for (const auto& source : run.sources) {
-      const std::string name = fmt::format("{} ({})", source->path, source->format);
+      // With many files, only a refusal is worth naming them for.
+      const std::string name = found.empty() ? fmt::format("{} ({})", source->path, source->format) : "";
       files.insert(name);
       if (!query.scope.admits(source->path, source->format)) continue;
       if (!is_one_of(selection, source->selections)) {
         return fmt::format("the snapshot of {} was made without this budget; make it again", source->path);
       }
       admitted.insert(name);
-      fields.insert(source->fields.begin(), source->fields.end());
+      if (found.empty() || !query.by.empty()) fields.insert(source->fields.begin(), source->fields.end());
     }
   }
   const Strings known_fields(fields.begin(), fields.end());
