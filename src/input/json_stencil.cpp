@@ -155,8 +155,9 @@ class JsonStencil::Lesson {
   }
 
   Fork& fork_at(Hash place) {
-    return stencil_.forks_.try_emplace(place, Fork{.number = static_cast<std::uint32_t>(stencil_.forks_.size() + 1)})
-        .first->second;
+    Fork& fork = stencil_.forks_[place];
+    if (fork.number == 0) fork.number = ++stencil_.layouts_;
+    return fork;
   }
 
   JsonStencil& stencil_;

@@ -23,7 +23,8 @@ using WantsMember = std::function<bool(std::string_view key, std::size_t depth)>
 /// and laying this over the next is much faster than parsing it.
 class JsonStencil {
  public:
-  explicit JsonStencil(WantsMember wants) : wants_(std::move(wants)) {}
+  /// `layouts` counts the layout numbers that have been given out.
+  JsonStencil(WantsMember wants, std::uint32_t& layouts) : wants_(std::move(wants)), layouts_(layouts) {}
 
   /// `root` is an object that is known to be sound. A stencil that is full learns no more.
   void learn(const JsonMember& root);
@@ -77,6 +78,7 @@ class JsonStencil {
   JsonItem finish(const Cut& last, std::string_view text, std::string_view nonfinite);
 
   WantsMember wants_;
+  std::uint32_t& layouts_;
   Fork start_;
   std::unordered_map<std::uint64_t, Fork> forks_;
   std::deque<Cut> cuts_;

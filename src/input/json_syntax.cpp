@@ -50,7 +50,7 @@ const char* JsonSyntax::other_scalar(const char* at) {
   const char* after = at;
   while (in_json_literal(*after)) ++after;
   if (const std::string_view word(at, after); word == "null" || word == "true" || word == "false") return after;
-  const auto number = parse_number({at, after});
+  const auto number = std::string_view(at, after) == "NaN" ? NAN : parse_number({at, after});
   if (!number) return nullptr;
   if (!std::isfinite(*number)) note_nonfinite(at, after);
   return !std::isfinite(*number) || (is_digit(after[-1]) && is_digit(at[*at == '-' ? 1 : 0])) ? after : nullptr;

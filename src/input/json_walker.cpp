@@ -14,26 +14,23 @@ JsonItem JsonWalker::parse(std::string_view text) {
   return {members_.data(), syntax.nonfinite};
 }
 
-JsonItem JsonWalker::find_otherwise(std::string_view text) {
-  JsonItem item = whole_stencil_.match(text);
-  item.layout = 2 * item.layout + 1;
-  // A record without a NaN goes to the other stencil, or that would never learn it.
-  if (item.root == nullptr || (item.nonfinite.empty() && !had_nonfinite_)) item = parse(text);
-  had_nonfinite_ = !item.nonfinite.empty();
-  return item;
-}
-
 std::optional<std::string_view> JsonWalker::walk(std::string_view text,
                                                  const std::function<void(const JsonItem&)>& visit) {
+  const auto take = [&](const JsonItem& item) {
+    if (item.root == nullptr) return false;
+    had_nonfinite_ = !item.nonfinite.empty();
+    visit(item);
+    text.remove_prefix(item.root->text.size());
+    return true;
+  };
   while (true) {
     while (!text.empty() && (is_space(text[0]) || text[0] == ',')) text.remove_prefix(1);
     if (text.empty() || text[0] == ']') return text;
-    JsonItem item = had_nonfinite_ ? JsonItem() : stencil_.match(text);
-    item.layout *= 2;
-    if (item.root == nullptr) item = find_otherwise(text);
-    if (item.root == nullptr) return std::nullopt;
-    visit(item);
-    text.remove_prefix(item.root->text.size());
+    if (!had_nonfinite_ && take(stencil_.match(text))) continue;
+    const JsonItem whole = whole_stencil_.match(text);
+    // A record that the first stencil should have matched is parsed, so that it learns.
+    if ((had_nonfinite_ || !whole.nonfinite.empty()) && take(whole)) continue;
+    if (!take(parse(text))) return std::nullopt;
   }
 }
 

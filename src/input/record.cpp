@@ -32,6 +32,7 @@ Json JsonDecoder::parse(std::string_view text) {
 
 Value JsonDecoder::decode(std::string_view text) {
   if (text[0] == '"' || text[0] == '{' || text[0] == '[') return value_of(parse(text));
+  if (text == "NaN") return text;
   const double number = parse_number(text).value_or(NAN);
   if (std::isfinite(number)) return number;
   // As everywhere in JSON that has been read, NaN and the infinities are text.
