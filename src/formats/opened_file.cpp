@@ -65,6 +65,11 @@ Run OpenedFile::finish(Collector& collector) const {
     throw Error("{}: there are no records in it{}", source->path,
                 source->notes.empty() ? "" : ", only " + join(source->notes));
   if (is_blank) source->notes.emplace_back("the file, which has no records");
+  const auto needs_some = [](const Query& query) { return substance_needed(query) != Substance::none; };
+  const auto tells_nothing = [](const Series& series) { return is_tally(series.metric) && series.findings.empty(); };
+  if (!is_blank && collector.census.substance == Substance::none &&
+      std::ranges::any_of(collector.queries(), needs_some) && std::ranges::all_of(run.series, tells_nothing))
+    source->notes.emplace_back("the file, which has no results");
   return run;
 }
 

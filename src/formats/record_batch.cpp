@@ -31,7 +31,7 @@ bool RecordBatch::wants(std::string_view key, std::size_t depth) const {
 const std::shared_ptr<const Plan>& RecordBatch::plan_for(const Record& record, const Strings& holders) {
   std::string key = (record.document ? "n" : "t") + join(holders);
   for (const std::string& name : record.keys()) key.append(1, '\0').append(name);
-  if (plans_.size() > Planner::kMostPlans) plans_.clear();
+  if (plans_.size() == Planner::kMostPlans) plans_.clear();
   std::shared_ptr<const Plan>& plan = plans_[key];
   if (plan) return plan;
   census_.add_fields(record.keys());
@@ -144,10 +144,9 @@ void RecordBatch::add(const Record& record) {
   if (record.shape() != shape_) change_shape(record);
   ++census_.records;
   plan_->health.scan(record, health_);
-  const bool is_comparable = layout_ != nullptr;
-  const Hash key = is_comparable ? layout_->route_key(record) : 0;
-  const Route* const known = is_comparable ? routes_.find(key, *layout_, record, own_group_) : nullptr;
-  if (known == nullptr && find_route(record, false) && is_comparable && !has_too_many_routes())
+  const Hash key = layout_ != nullptr ? layout_->route_key(record) : 0;
+  const Route* const known = layout_ != nullptr ? routes_.find(key, *layout_, record, own_group_) : nullptr;
+  if (known == nullptr && find_route(record, false) && layout_ != nullptr && !has_too_many_routes())
     routes_.keep(key, route_, own_group_, *layout_, record);
 
   const Route& route = known != nullptr ? *known : route_;

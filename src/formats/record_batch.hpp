@@ -44,6 +44,7 @@ class RecordBatch final : public Batch<Record> {
 
   Collector& collector_;
   bool is_nested_;
+  /// Those of the planner's that it has used, so that threads do not queue for them.
   std::unordered_map<std::string, std::shared_ptr<const Plan>> plans_;
   HashCache<std::unique_ptr<Layout>> layouts_;
   Routes routes_;

@@ -43,21 +43,28 @@ bool has_empty_list(const Record& document) {
   for (std::size_t i = 0; i < document.keys().size(); ++i) {
     const Value value = document[i];
     const Json* const json = std::get_if<Json>(&value);
-    const std::string key = lower(document.keys()[i]);
+    const std::string key = "_" + lower(document.keys()[i]);
     const auto names = [&](std::string_view trouble) { return contains(key, trouble); };
     if (json != nullptr && json->is_array() && !is_set(value) &&
-        std::ranges::none_of(Strings{"error", "warn", "fail", "nan", "nonfinite"}, names))
+        std::ranges::none_of(Strings{"error", "warn", "fail", "skip", "_nan"}, names))
       return true;
   }
   return false;
 }
 
-/// One that a budget names or that the format knows.
+/// Whether it has a value for a metric that a budget names or that the format knows.
 bool has_metric(const Record& document, const Plan& plan, const Mapping& mapping) {
+  const auto has_value = [&](const std::vector<BoundRule>& rules) {
+    return std::ranges::any_of(rules, [&](const BoundRule& rule) {
+      Samples samples;
+      Accumulator found;
+      return rule.applies(document) && rule.extract(document, 0, samples, found);
+    });
+  };
   const Binder binder(document.keys(), false);
-  return std::ranges::any_of(plan.queries, [](const Plan::QueryPlan& query) { return !query.rules.empty(); }) ||
+  return std::ranges::any_of(plan.queries, has_value, &Plan::QueryPlan::rules) ||
          std::ranges::any_of(mapping.metrics, [&](const auto& metric) {
-           return !BoundRule::bind_all(mapping, whole(metric.first), binder).empty();
+           return has_value(BoundRule::bind_all(mapping, whole(metric.first), binder));
          });
 }
 
@@ -78,7 +85,7 @@ Substance substance_of(const Record& record, const Plan& plan) {
 }
 
 Substance substance_of_document(const Record& document, bool has_records, const Plan& plan, const Mapping& mapping) {
-  const bool may_be_envelope = has_records || has_empty_list(document);
+  const bool may_be_envelope = has_records || (has_empty_list(document) && !plan.health.has_nonfinite_mark());
   if (may_be_envelope && attempts_of(document, plan) <= 1 && !has_metric(document, plan, mapping))
     return Substance::none;
   const Substance held = substance_of(document, plan);

@@ -1,6 +1,5 @@
 #include "input/words.hpp"
 
-#include <bit>
 #include <cstdint>
 
 #include "input/bytes.hpp"
@@ -22,7 +21,7 @@ Words WordSplitter::split(std::string_view text) {
     std::uint64_t starts = inside & ~(inside << 1U | was_inside);
     std::uint64_t ends = inside & ~(inside >> 1U);
     if ((inside & was_inside) != 0) {
-      word[-1] = {word[-1].data(), block + std::countr_zero(ends) + 1};
+      word[-1] = {word[-1].data(), block + __builtin_ctzll(ends) + 1};
       ends &= ends - 1;
     }
     for (; starts != 0; starts &= starts - 1, ends &= ends - 1)

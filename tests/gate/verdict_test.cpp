@@ -79,6 +79,10 @@ TEST_CASE("a file with no results is no evidence that nothing went wrong") {
            {R"({"results": []})", "error error error"},
            {R"({"seed": 1, "results": [{}]})", "error error error"},
            {R"({"seed": 1, "status": "ok", "errors": [], "episodes": []})", "error error error"},
+           {R"({"seed": 1, "ttft_ms": []})", "error error error"},
+           {R"({"seed": 1, "ttft_ms": null, "tenants": []})", "error error error"},
+           {R"({"nan_count": 0, "bad_layers": []})", "pass pass pass"},
+           {R"({"failed": 0, "passed": 12, "skipped": []})", "pass pass pass"},
            {R"({"message": "Not Found"})", "error error error"},
            {R"({"completed": 0, "failed": 0})", "error error error"},
            {R"({"error": "no device", "results": []})", "error fail fail"},
@@ -101,6 +105,9 @@ TEST_CASE("a file with no results is no evidence that nothing went wrong") {
   box.write("a.json", R"({"loss": 0.5, "tags": []})");
   CHECK_SAYS(box.check("metric: nonfinite, max: 0", "a.json").said, "no nonfinite can be counted in a.json");
   CHECK(box.check("metric: nonfinite, max: 0\nmetric: loss, max: 1", "a.json").outcomes() == "pass pass");
+  box.write("b.json", R"({"results": [{"loss": 1}]})");
+  CHECK_SAYS(box.check("metric: nonfinite, max: 0", "a.json b.json").said,
+             "a.json: left out the file, which has no results");
 }
 
 TEST_CASE("failed requests fail the gate unless a budget covers them, and a stray NaN warns") {

@@ -45,16 +45,20 @@ TEST_CASE("nccl-tests' columns stay in place whatever is printed beside them") {
   const std::string info = "node-1:7:7 [0] NCCL INFO Channel 00 : 0 1\n";
   const std::string per_iteration = "time algbw busbw #wrong i_min i_max i_p99 i_cv% ";
   for (const std::string& lines : Strings{
-           "8 2 float sum -1 1000 2 3 0 4 5 6 0",
-           " 0:  8 2 float sum -1 1000 2 3 0 4 5 6 0\r",
-           "8 2 float sum -1 1000 2 3 0 4 5 6 0  2026-03-04 10:00:00",
+           "8 2 float sum -1 1000.0 2 3 0 4 5 6 0",
+           " 0:  8 2 float sum -1 1000.0 2 3 0 4 5 6 0\r",
+           "8 2 float sum -1 1000.0 2 3 0 4 5 6 0  2026-03-04 10:00:00",
            "# size count type redop root " + per_iteration + per_iteration +
-               "\n8 2 float sum -1 1000 2 3 0 7 7 7 7 4 5 6 0 7 7 7 7",
-           "8 2 float sum -1" + info + " 1000 2 3 0 4 5 6 0",
-           "8 2 float sum -1 1000 2 3 0" + info + info + " 4 5 6 0",
-           "8 2 float sum -1 1000 2 3 N/A" + info + " 4 5 6 N/A" + info,
-           "8 2 float sum -1 1000 2 3 0 4 5 6 0" + info,
-           "8 2 float sum -1 1000 2 3 0[1,1]<stdout>:3fa8:7:7 [0] NCCL INFO\n[1,0][node-1:7]<stdout>: 4 5 6 0",
+               "\n8 2 float sum -1 1000.0 2 3 0 7 7 7 7 4 5 6 0 7 7 7 7",
+           "8 2 float sum 1000.0 2 3 0 4 5 6 0 3f2a:1:1 [0] NCCL INFO x",
+           "8 2 float sum -1 3f2a:1:1 [0] NCCL INFO x\n 1000.0 2 3 0 4 5 6 0",
+           "8 2 float sum -1\n 1000.0 2 " + info + " 3 0 4 5 " + info + " 6 0",
+           "8 2 float 0 1000.0 2 3 0 4 5 6 0 2026-03-04 10:00:00",
+           "8 2 float sum -1" + info + " 1000.0 2 3 0 4 5 6 0",
+           "8 2 float sum -1 1000.0 2 3 0" + info + info + " 4 5 6 0",
+           "8 2 float sum -1 1000.0 2 3 N/A" + info + " 4 5 6 N/A" + info,
+           "8 2 float sum -1 1000.0 2 3 0 4 5 6 0" + info,
+           "8 2 float sum -1 1000.0 2 3 0[1,1]<stdout>:3fa8:7:7 [0] NCCL INFO\n[1,0][node-1:7]<stdout>: 4 5 6 0",
        }) {
     CAPTURE(lines);
     const Run run = read_text(one_test(lines), "n.log", {{whole("in_place_busbw_gb_s")}});
@@ -64,8 +68,20 @@ TEST_CASE("nccl-tests' columns stay in place whatever is printed beside them") {
     CHECK(values(run, "errors", "sum") == std::vector{0.0});
   }
   CHECK(value(read_text(one_test("8 2 float sum -1 0 inf inf 0 4 5 6 0"), "n.log"), "nonfinite", "sum") == 2);
+  CHECK_SAYS(refusal(one_test("8 2 float sum -1 1 2 3 0 7 4 5 6 0 7"), "n.log"), "n.log:2: this row has more columns");
   CHECK_SAYS(refusal(one_test("8 2 float sum -1 1 2 3 0"), "n.log"), "n.log:3: a row above is incomplete");
   CHECK_SAYS(refusal("\n# nThread 1 nGpus 1\n" + one_test(""), "n.log"), "n.log:2: the test that starts here");
+}
+
+TEST_CASE("mpirun's tag may land inside nccl-tests' comments") {
+  const std::string log =
+      "# Collective test starting: @a_perf\n# nThread@ 1 nGpus 1\n# Rank@ 0\n# size count type redop root time algbw "
+      "bus@bw\n"
+      "8 2 float sum -1 1 2 3 0 4 5 6 0\n# Out of bounds values : 0 @OK@a:1:1 [0] NCCL INFO\n";
+  const std::string first = one_test("");
+  CHECK(outcome(first + replace_all(log, "@", "[1,0]<stdout>:"), {}) == outcome(first + replace_all(log, "@", ""), {}));
+  CHECK(values(read_text(first + replace_all(log, "@", "[1,0]<stdout>:"), "n.log"), "errors", "sum") ==
+        std::vector{0.0});
 }
 
 TEST_CASE("any cut of an nccl-tests log into pieces, on any number of threads, gives the same outcome") {
@@ -79,7 +95,7 @@ TEST_CASE("any cut of an nccl-tests log into pieces, on any number of threads, g
           *rc::gen::element<std::string>("", "", "", "# Collective test starting: a_perf\n") + "# nThread 1 nGpus 1\n";
       for (int ranks = *rc::gen::inRange(0, 3); ranks > 0; --ranks) log += gap() + "#  Rank 0\n";
       for (int rows = *rc::gen::inRange(0, 6); rows > 0; --rows) {
-        log += fmt::format("{} 2 float sum -1{} 1 2 {} 0", 8 * rows, gap(), *rc::gen::inRange(1, 99));
+        log += fmt::format("{} 2 float sum -1{} 1.0 2 {} 0", 8 * rows, gap(), *rc::gen::inRange(1, 99));
         log += gap() + (rarely() ? "\n" : " 4 5 6 1\n");
       }
       if (!rarely()) log += rarely() ? "# Out of bounds values : 2 FAILED\n" : "# Out of bounds values : 0 OK\n";

@@ -9,9 +9,6 @@
 namespace inferbudget::nccl {
 namespace {
 
-/// White space that stands where a tag was. What follows a tag did not run into a cell.
-constexpr char kTag = '\v';
-
 /// Where `[1,0]` or `[1,0][host:7]` starts, if the text ends with one.
 std::size_t start_of_tag(std::string_view text) {
   constexpr std::size_t kLongest = 300;
@@ -33,21 +30,19 @@ std::size_t start_of_tag(std::string_view text) {
 Section::Event Section::read_comment(std::string_view line) {
   const std::string_view text = after_space(line.substr(1));
   if (constexpr std::string_view kTitle = "Collective test starting:"; text.starts_with(kTitle)) {
-    collective = replace_all(trim(text.substr(kTitle.size())), "_perf", "");
+    const std::string_view name = trim(text.substr(kTitle.size()));
+    collective = replace_all(name.substr(0, name.find(' ')), "_perf", "");
   } else if (text.starts_with("Rank ")) {
     ++ranks;
   } else if (text.starts_with("size ")) {
-    const std::size_t first = std::min(text.find("algbw"), text.size());
-    const std::size_t second = text.find("algbw", first + 1);
-    if (second != std::string_view::npos)
-      half_width = std::max(half_width, WordSplitter().split(text.substr(first, second - first)).size());
+    half_width = contains(text, "i_min") ? 2 * kGroup : kGroup;
   } else if (text.starts_with("nThread ")) {
     unnamed_tests += collective.empty() ? 1 : 0;
     *this = {.collective = collective, .unnamed_tests = unnamed_tests, .is_running = true};
     return Event::begins;
   } else if (text.starts_with("Out of bounds values")) {
     is_running = false;
-    return trim(text).ends_with(" OK") ? Event::passes : Event::fails;
+    return contains(text, " OK") ? Event::passes : Event::fails;
   }
   return Event::none;
 }
@@ -70,7 +65,7 @@ void blank_tags(std::span<char> text) {
   const std::string_view view(text.data(), text.size());
   // Each tag waits until the next is found: to read what has just been overwritten would stall the processor.
   std::span<char> waiting;
-  const auto blank = [&](std::span<char> next) { std::ranges::fill(std::exchange(waiting, next), kTag); };
+  const auto blank = [&](std::span<char> next) { std::ranges::fill(std::exchange(waiting, next), ' '); };
   for (std::size_t block = 0; block < text.size(); block += 32) {
     const char* const bytes = &text[block];
     for (auto marks = bytes_equal(bytes, '<') | bytes_equal(bytes + 16, '<') << 16U; marks != 0; marks &= marks - 1) {
@@ -83,16 +78,12 @@ void blank_tags(std::span<char> text) {
   blank({});
 }
 
-Words own_words(Words words, std::size_t first) {
-  static const std::string lost = "N/A" + std::string(kPiecePadding, ' ');
-  std::size_t count = first;
-  while (count < words.size() && is_cell(words[count])) ++count;
-  if (count == words.size()) return words;
-  std::string_view& other = words[count];
-  const bool starts_as_cell = is_digit(other[0]) || other[0] == '-' || other.starts_with("N/A");
-  if (count == 0 || !starts_as_cell || *(other.data() - 1) == kTag) return words.first(count);
-  other = std::string_view(lost).substr(0, 3);
-  return words.first(count + 1);
+std::size_t lead_of(Words row) {
+  const std::size_t root = row.size() > 3 && !is_cell(row[3]) ? 4 : 3;
+  // A time of so few digits has a decimal point.
+  const bool has_root = root < row.size() &&
+                        (row[root] == "-1" || (row[root].size() <= 4 && leading_digits(row[root]) == row[root].size()));
+  return root + (has_root ? 1 : 0);
 }
 
 }  // namespace inferbudget::nccl

@@ -21,6 +21,9 @@
 
 namespace inferbudget::nccl {
 
+/// nccl-tests prints this many cells at a time.
+constexpr std::size_t kGroup = 4;
+
 /// What the comments so far say about the rows below them.
 struct Section {
   enum class Event { none, begins, passes, fails };
@@ -34,11 +37,11 @@ struct Section {
   std::size_t unnamed_tests = 0;
   std::size_t ranks = 0;
   /// The columns of the out-of-place half, and of the in-place one.
-  std::size_t half_width = 4;
+  std::size_t half_width = kGroup;
   bool is_running = false;
 };
 
-/// Overwrites each `[1,0]<stdout>:` with white space.
+/// Overwrites each `[1,0]<stdout>:` with spaces.
 void blank_tags(std::span<char> text);
 
 inline std::string_view after_space(std::string_view text) {
@@ -71,7 +74,7 @@ inline bool has_letter(std::string_view text) {
   return (letters | bytes_between(text.data() + std::max<std::size_t>(text.size(), 16) - 16, 'A', 'z')) != 0;
 }
 
-/// The words up to the first, from `first` on, that is no cell. If other output ran into a cell, that one is "N/A".
-Words own_words(Words words, std::size_t first);
+/// How many of a row's words come before the measurements.
+std::size_t lead_of(Words row);
 
 }  // namespace inferbudget::nccl

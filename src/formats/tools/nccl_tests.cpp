@@ -55,7 +55,7 @@ class Rows {
     if (own.starts_with('#')) {
       read_comment(own);
     } else if (section.is_running && !own.empty() && (own[0] <= '9' || !partial.empty())) {
-      read_row(splitter_.split(own), contains(own, ":"));
+      read_row(own);
     }
     line += fault.empty() ? 1 : 0;
   }
@@ -84,22 +84,40 @@ class Rows {
     if (event == Section::Event::fails) emit({}, 1);
   }
 
-  void read_row(Words row, bool has_other_output) {
-    const bool starts = row.size() >= 3 && is_cell(row[0]) && is_cell(row[1]) && !is_cell(row[2]);
+  void read_row(std::string_view text) {
+    Words row = splitter_.split(text);
     const std::size_t half = section.half_width;
+    // Other output has colons, and so has a timestamp.
+    const bool is_clean = !contains(text, ":");
+    const bool starts = row.size() >= 3 && is_cell(row[0]) && is_cell(row[1]) && !is_cell(row[2]) &&
+                        (is_clean || !contains(row[2], ":"));
     if (starts && !partial.empty()) fault = "the row above is incomplete";
     if (starts == !partial.empty()) return;
-    if (!starts || has_other_output || row.size() < 3 + 2 * half || row.size() > 5 + 2 * half) {
-      const Words own = nccl::own_words(row, starts ? std::min<std::size_t>(4, row.size()) : 0);
-      if (own.size() < std::min<std::size_t>(4, row.size())) return;
-      for (const std::string_view word : own) partial.append(word).push_back(' ');
-      whole_row_.assign(partial).append(kPiecePadding, ' ');
-      row = splitter_.split({whole_row_.data(), partial.size()});
-      if (row.size() < 3 + 2 * half) return;
-      row = row.first(std::min(row.size(), 5 + 2 * half));
+    if (!starts || !is_clean ||
+        (row.size() != kLongestLead + 2 * half && row.size() != nccl::lead_of(row) + 2 * half)) {
+      row = add_part(row, starts, contains(text, "NCCL"));
+      if (row.empty() || row.size() < nccl::lead_of(row) + 2 * half) return;
+      if (row.size() > kLongestLead + 2 * half) fault = "this row has more columns than are known";
       partial.clear();
     }
     emit(row, count_wrong(row[row.size() - 2 * half + 3]) + count_wrong(row[row.size() - half + 3]));
+  }
+
+  /// Adds to `partial` the cells that a line starts with, and returns all of it; nothing if the line is no part of a
+  /// row.
+  Words add_part(Words words, bool starts, bool is_from_nccl) {
+    std::size_t count = !starts ? 0 : words.size() > 3 && !contains(words[3], ":") ? 4 : 3;
+    while (count < words.size() && is_cell(words[count])) ++count;
+    const bool has_more = count < words.size();
+    if (count == 0 || (has_more && count < 3 && !is_from_nccl)) return {};
+    const bool may_hold_cell = has_more && (is_digit(words[count][0]) || words[count].starts_with("N/A"));
+    for (const std::string_view word : words.first(count)) partial.append(word).push_back(' ');
+    const auto split = [&] { return splitter_.split(whole_row_.spell(partial)); };
+    const Words row = split();
+    // Other output that follows a group runs into its last cell, whose value is then lost.
+    if (!may_hold_cell || (row.size() - nccl::lead_of(row)) % nccl::kGroup != nccl::kGroup - 1) return row;
+    partial += "N/A ";
+    return split();
   }
 
   /// With no row, the record is the footer's.
@@ -142,8 +160,10 @@ class Rows {
     batch->add(record);
   }
 
+  static constexpr std::size_t kLongestLead = 5;
+
   WordSplitter splitter_;
-  std::string whole_row_;
+  Padded whole_row_;
   /// One for each set of fields.
   std::array<Record, 12> records_;
   std::array<std::string_view, 11> cells_;
