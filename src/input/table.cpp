@@ -180,7 +180,7 @@ class RowParser final : public PieceParser {
         } else if (cell.starts_with('"')) {
           const Quoted quoted = find_quoted(cell.data(), text.data() + text.size());
           if (quoted.end == nullptr) return 0;
-          for (end = quoted.end + 1; *end == ' ' || *end == '\r';) ++end;
+          for (end = quoted.end + 1; is_space(*end) && *end != '\n' && *end != layout_.separator;) ++end;
           if (*end != layout_.separator && *end != '\n') return 0;
           cell = trim({cell.data() + 1, quoted.end});
           if (quoted.has_quotes) escaped_.push_back(cells_.size());

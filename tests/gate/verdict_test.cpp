@@ -96,8 +96,8 @@ TEST_CASE("a file with no results is no evidence that nothing went wrong") {
            {R"({"loss": NaN, "tags": []})", "fail error error"},
            {"{\"in\": {\"loss\": null}}\n{\"in\": {\"loss\": \"0.5\"}}\n", "pass pass pass"},
        }) {
-    CAPTURE(text);
     box.write("a.json", text);
+    CAPTURE(box.read("a.json"));
     const std::string budgets = "metric: nonfinite, max: 0\nmetric: errors, max: 0\nmetric: error_rate, max: 1%";
     CHECK(box.check(budgets, "a.json").outcomes() == outcomes);
     if (box.run("snapshot a.json -o s.json").status == 0) CHECK(box.check(budgets, "s.json").outcomes() == outcomes);

@@ -72,6 +72,10 @@ TEST_CASE("any cut of a table into pieces gives the same series") {
   }));
 }
 
+TEST_CASE("white space may follow a quoted cell") {
+  CHECK(value(read_text("a,ttft_ms\nx,1\n\"b,c\"\t,2\n\"d,e\" ,3\n", "r.csv"), "ttft") == 2);
+}
+
 TEST_CASE("a row's cells are those that libcsv finds") {
   CHECK(rc::check([] {
     const auto cell = [] {
