@@ -15,19 +15,10 @@
 namespace inferbudget {
 namespace {
 
-/// A parser learns as it goes, so each thread keeps to one.
-struct Worker {
-  std::unique_ptr<PieceParser> parser;
-  /// It holds a piece that has yet to be merged.
-  bool is_taken = false;
-};
-
 /// A piece on its way, with a buffer that later pieces reuse.
 struct Slot {
   Buffer<char> buffer;
-  Worker* worker = nullptr;
   Piece piece;
-  std::size_t lines = 0;
 
   /// Room for `size` bytes, keeping those it has.
   char* reserve(std::size_t size) {
@@ -48,14 +39,18 @@ class Pipeline {
     return ended_ = filled_[0]->piece.is_last;
   }
 
-  void work(Worker& worker) {
+  /// A parser learns as it goes, so each thread keeps to one. It merges its own pieces, which are in its cache.
+  void work() {
     try {
+      std::unique_ptr<PieceParser> parser;
       while (Slot* const slot = next_piece()) {
-        if (!worker.parser) worker.parser = make_parser_();
-        slot->lines = count_bytes(slot->piece.text(), '\n');
-        if (!take(worker, *slot)) break;
-        worker.parser->parse(slot->piece);
-        finish(*slot);
+        if (!parser) parser = make_parser_();
+        const std::size_t lines = count_bytes(slot->piece.text(), '\n');
+        parser->parse(slot->piece);
+        if (!wait_for_turn(*slot)) break;
+        parser->merge(slot->piece, line_);
+        line_ += lines;
+        release(*slot);
       }
     } catch (...) {
       const std::scoped_lock lock(state_);
@@ -98,12 +93,10 @@ class Pipeline {
     }
   }
 
-  /// Waits until the worker's last piece is merged. False if it never will be.
-  bool take(Worker& worker, Slot& slot) {
+  /// False if an earlier piece has failed.
+  bool wait_for_turn(const Slot& slot) {
     std::unique_lock lock(state_);
-    merged_.wait(lock, [&] { return !worker.is_taken || has_failed_; });
-    worker.is_taken = true;
-    slot.worker = &worker;
+    merged_.wait(lock, [&] { return pieces_merged_ == slot.piece.number || has_failed_; });
     return !has_failed_;
   }
 
@@ -126,22 +119,12 @@ class Pipeline {
     }
   }
 
-  /// Whoever finishes the piece that is due merges it, and those that waited for it.
-  void finish(Slot& finished) {
-    std::unique_lock lock(state_);
-    parsed_[finished.piece.number] = &finished;
-    while (const auto due = parsed_.extract(pieces_merged_)) {
-      Slot* const slot = due.mapped();
-      lock.unlock();
-      slot->worker->parser->merge(slot->piece, line_);
-      line_ += slot->lines;
-      lock.lock();
-      ++pieces_merged_;
-      free_.push_back(slot);
-      slot->worker->is_taken = false;
-      changed_.notify_one();
-      merged_.notify_all();
-    }
+  void release(Slot& slot) {
+    const std::scoped_lock lock(state_);
+    ++pieces_merged_;
+    free_.push_back(&slot);
+    changed_.notify_one();
+    merged_.notify_all();
   }
 
   Stream& stream_;
@@ -163,7 +146,6 @@ class Pipeline {
   std::deque<Slot> slots_;
   std::vector<Slot*> free_;
   std::map<std::size_t, Slot*> filled_;
-  std::map<std::size_t, Slot*> parsed_;
   std::size_t pieces_merged_ = 0;
   std::size_t line_;
 };
@@ -174,8 +156,8 @@ void run_pipeline(Stream& stream, const Pacing& pacing, const Cutter& cut,
                   const std::function<std::unique_ptr<PieceParser>()>& make_parser) {
   Pipeline pipeline(stream, pacing, cut, make_parser);
   // Most files are one piece, which needs no other thread.
-  std::vector<Worker> workers(pipeline.start() ? 1 : pacing.threads);
-  parallel_for(workers.size(), workers.size(), [&](std::size_t i) { pipeline.work(workers[i]); });
+  const std::size_t threads = pipeline.start() ? 1 : pacing.threads;
+  parallel_for(threads, threads, [&](std::size_t /*thread*/) { pipeline.work(); });
 }
 
 }  // namespace inferbudget
