@@ -12,7 +12,9 @@ namespace inferbudget {
 bool is_set(const Value& value) {
   if (std::holds_alternative<Null>(value)) return false;
   if (const auto* text = std::get_if<std::string_view>(&value)) {
-    return !text->empty() && !is_missing(trim(*text)) && number_in(value) != 0;
+    const std::string_view word = trim(*text);
+    const bool is_message = word.size() > std::string_view("false").size() && is_letter(word[0]);
+    return is_message || (!is_missing(word) && number_in(value) != 0);
   }
   if (const Json* json = std::get_if<Json>(&value)) {
     return json->is_array() ? simdjson::dom::array(*json).size() > 0 : simdjson::dom::object(*json).size() > 0;

@@ -214,7 +214,11 @@ JsonItem JsonStencil::match(std::string_view text) {
       if (cut->then == number) {
         after = syntax.number(begin);
       } else if (cut->then == string) {
-        after = *begin == '"' ? syntax.string(begin) : syntax.other_scalar(begin);
+        after = *begin != '"'  ? syntax.other_scalar(begin)
+                : cut->is_long ? syntax.long_string(begin)
+                               : syntax.string(begin);
+        if (after != nullptr && after - begin > 18 && !cut->is_long) [[unlikely]]
+          cut->is_long = true;
       } else if (cut->then == count) {
         after = syntax.count(begin);
       } else if (cut->then == word) {

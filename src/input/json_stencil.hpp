@@ -59,6 +59,8 @@ class JsonStencil {
     alignas(16) std::array<char, 32> head{};
     std::uint32_t head_bits = 0;
     Then then = Then::word;
+    /// It has met a string that is not short.
+    mutable bool is_long = false;
     /// An unwanted member borrows the record's own place, 0.
     std::size_t member = 0;
     Fork* next = nullptr;

@@ -26,10 +26,13 @@ class JsonSyntax {
 
   /// `at` is a quote.
   [[gnu::always_inline]] const char* string(const char* at) {
-    const std::uint32_t stops =
-        bytes_equal(at + 1, '"') | bytes_equal(at + 1, '\\') | ~bytes_between(at + 1, ' ', 0x7F);
-    const char* const stop = at + 1 + std::countr_zero(stops);
-    return *stop == '"' && !starts_as_nonfinite(at + 1) ? stop + 1 : any_string(at);
+    return string_stopping(at, at + 1 + std::countr_zero(stops(at + 1) | 1U << 16U));
+  }
+  /// The same, and quicker where lengths up to 64 come in no order.
+  [[gnu::always_inline]] const char* long_string(const char* at) {
+    std::uint64_t all = std::uint64_t{1} << 63U;
+    for (unsigned block = 0; block < 64; block += 16) all |= std::uint64_t{stops(at + 1 + block)} << block;
+    return string_stopping(at, at + 1 + std::countr_zero(all));
   }
 
   // Each of these takes any value but a list or an object, and is quick on the kind that it names.
@@ -61,6 +64,13 @@ class JsonSyntax {
     nonfinite = {nonfinite.empty() ? begin : nonfinite.data(), end};
   }
   static bool ends_value(char c) { return c == ',' || c == '}' || c == ']' || c == '\n'; }
+  /// A bit for each of 16 bytes that ends a string or needs a closer look.
+  [[gnu::always_inline]] static std::uint32_t stops(const char* text) {
+    return bytes_equal(text, '"') | bytes_equal(text, '\\') | (bytes_between(text, ' ', 0x7F) ^ 0xFFFFU);
+  }
+  [[gnu::always_inline]] const char* string_stopping(const char* at, const char* stop) {
+    return *stop == '"' && !starts_as_nonfinite(at + 1) ? stop + 1 : any_string(at);
+  }
   const char* any_string(const char* at);
 
   const char* object(const char* at, std::size_t depth, std::vector<JsonMember>* members);

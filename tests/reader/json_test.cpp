@@ -85,10 +85,12 @@ TEST_CASE("a string ends where simdjson says, whatever backslashes and quotes it
   CHECK(rc::check([] {
     std::string text = R"({"a": ")";
     for (int i = *rc::gen::inRange(0, 60); i > 0; --i)
-      text += *rc::gen::element<std::string>("n", R"(\\)", R"(\")", R"(\n)", "µ");
+      text += *rc::gen::element<std::string>("n", "plain words", R"(\\)", R"(\")", R"(\n)", "µ");
     text += *rc::gen::element<std::string>("\"}", "\"}", "\\\"}", "\"\"}", "\xc2\"}", "\t\"}");
     simdjson::dom::parser parser;
     RC_ASSERT(walks(text) == (parser.parse(text).error() == simdjson::SUCCESS));
+    const std::string learned = R"({"a": "a string that is not short"})";
+    RC_ASSERT(walks(learned + learned + text) == walks(text));
   }));
 }
 
