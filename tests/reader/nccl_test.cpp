@@ -84,6 +84,13 @@ TEST_CASE("mpirun's tag may land inside nccl-tests' comments") {
         std::vector{0.0});
 }
 
+TEST_CASE("other output hides neither a test of nccl-tests nor its failure") {
+  const std::string test = one_test("8 2 float sum -1 1 2 3 0 4 5 6 0");
+  CHECK_SAYS(refusal(test + "x" + test, "n.log"), "n.log:6: the test that ends here");
+  CHECK(values(read_text(test + replace_all(test, "# nThread", "# x nThread"), "n.log"), "time").size() == 2);
+  CHECK(values(read_text(replace_all(test, "0 OK", "2 FAILED a:1:1 OK"), "n.log"), "errors", "sum").back() == 1);
+}
+
 TEST_CASE("any cut of an nccl-tests log into pieces, on any number of threads, gives the same outcome") {
   CHECK(rc::check([] {
     const std::string info = "a:1:1 [0] NCCL INFO #1 <x>\n";

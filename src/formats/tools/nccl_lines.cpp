@@ -36,13 +36,13 @@ Section::Event Section::read_comment(std::string_view line) {
     ++ranks;
   } else if (text.starts_with("size ")) {
     half_width = contains(text, "i_min") ? 2 * kGroup : kGroup;
-  } else if (text.starts_with("nThread ")) {
+  } else if (contains(line, " nThread ")) {
     unnamed_tests += collective.empty() ? 1 : 0;
     *this = {.collective = collective, .unnamed_tests = unnamed_tests, .is_running = true};
     return Event::begins;
   } else if (text.starts_with("Out of bounds values")) {
     is_running = false;
-    return contains(text, " OK") ? Event::passes : Event::fails;
+    return contains(text, " OK") && !contains(text, " FAILED") ? Event::passes : Event::fails;
   }
   return Event::none;
 }

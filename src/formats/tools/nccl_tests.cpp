@@ -81,6 +81,7 @@ class Rows {
     if (event == Section::Event::begins && !was_running) start = line;
     if (event != Section::Event::passes && event != Section::Event::fails) return;
     if (!partial.empty()) fault = "a row above is incomplete";
+    if (event == Section::Event::passes && !was_running) fault = "the test that ends here has no '# nThread' line";
     if (event == Section::Event::fails) emit({}, 1);
   }
 
