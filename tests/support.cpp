@@ -4,8 +4,8 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "formats/artifact.hpp"
-#include "model/error.hpp"
+#include "base/error.hpp"
+#include "readers/artifact.hpp"
 
 int main(int argc, char** argv) {
   setenv("RC_PARAMS", "seed=20270102 max_success=150", 0);
@@ -30,15 +30,16 @@ std::string refusal(std::string text, const std::string& name, Reading reading) 
   return "";
 }
 
-std::vector<double> values(const Run& run, std::string_view metric, const Stat& stat) {
+std::vector<double> values(const Run& run, std::string_view metric, std::string_view stat) {
   std::vector<double> found;
   for (const Series& series : run.series) {
-    if (series.metric == metric) found.push_back(series.value(stat).value_or(NAN));
+    if (series.metric == metric)
+      found.push_back(Stat::parse(stat).and_then([&](Stat known) { return series.value(known); }).value_or(NAN));
   }
   return found;
 }
 
-doctest::Approx value(const Run& run, std::string_view metric, const Stat& stat) {
+doctest::Approx value(const Run& run, std::string_view metric, std::string_view stat) {
   const std::vector<double> found = values(run, metric, stat);
   REQUIRE_MESSAGE(found.size() == 1, std::string(metric));
   return doctest::Approx(found[0]).scale(0);

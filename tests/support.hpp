@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "formats/reading.hpp"
+#include "readers/reading.hpp"
 
 namespace inferbudget::test {
 
@@ -16,17 +16,17 @@ Run read_text(std::string text, const std::string& name = "run.json", Reading re
 std::string refusal(std::string text, const std::string& name = "run.json", Reading reading = {});
 
 /// A statistic of each of the metric's series, in the order of the file.
-std::vector<double> values(const Run& run, std::string_view metric, const Stat& stat = "median");
+std::vector<double> values(const Run& run, std::string_view metric, std::string_view stat = "median");
 /// The same, where there has to be one series.
-doctest::Approx value(const Run& run, std::string_view metric, const Stat& stat = "median");
+doctest::Approx value(const Run& run, std::string_view metric, std::string_view stat = "median");
 
 std::string project_file(const std::string& path);
 
 }  // namespace inferbudget::test
 
 /// Shows the whole text if it lacks the part.
-#define CHECK_SAYS(text, part)                                          \
-  do {                                                                  \
-    const std::string whole_text = text;                                \
-    CHECK_MESSAGE(inferbudget::contains(whole_text, part), whole_text); \
+#define CHECK_SAYS(text, part)                            \
+  do {                                                    \
+    const std::string whole_text = text;                  \
+    CHECK_MESSAGE(whole_text.contains(part), whole_text); \
   } while (false)

@@ -8,11 +8,11 @@
 namespace inferbudget {
 namespace {
 
-Budget implied(std::string_view metric, std::string reason, const std::vector<Budget>& written) {
+Budget implied(const Metric& metric, std::string reason, const std::vector<Budget>& written) {
   Budget budget{.query = whole(metric), .implied_because = std::move(reason)};
   for (const Budget& other : written) {
     const bool covers =
-        other.query.metric == metric || (counts_failures(metric) && counts_failures(other.query.metric));
+        other.query.metric == metric || (metric.counts_failures() && other.query.metric.counts_failures());
     if (covers)
       (other.query.scope.where.empty() ? budget.replaced_by : budget.query.unless).push_back(other.query.scope);
   }
@@ -32,24 +32,19 @@ std::string Tolerance::describe() const {
   return join(parts, " and ");
 }
 
-Stat Budget::stat_or_default() const {
-  const Metric* const metric = find_metric(query.metric);
-  return stat.value_or(Stat(metric != nullptr ? metric->default_stat : "median"));
-}
-
 Stat Budget::stat_for(const Series& found) const {
   Stat usual = stat_or_default();
-  if (stat || usual != "median") return usual;
-  return found.is_boolean() || (!found.value(usual) && found.value("mean")) ? "mean" : usual;
+  if (stat || usual != Stat::median) return usual;
+  return found.is_boolean() || (!found.value(usual) && found.value(Stat::mean)) ? Stat::mean : usual;
 }
 
-std::string Budget::title(const Stat& used) const {
+std::string Budget::title(Stat used) const {
   if (!name.empty()) return name;
-  const std::string what = query.span.empty() ? query.metric : fmt::format("{} of {}", query.metric, query.span);
+  const std::string what =
+      query.span.empty() ? query.metric.name() : fmt::format("{} of {}", query.metric.name(), query.span);
   const std::string where = query.scope.where.empty() ? "" : " where " + describe(query.scope.where);
-  const Metric* const metric = find_metric(query.metric);
-  const bool goes_without_saying = metric != nullptr && used == metric->default_stat && used != "median";
-  return (goes_without_saying ? what : what + " " + used) + where;
+  const bool goes_without_saying = used == query.metric.default_stat() && used != Stat::median;
+  return (goes_without_saying ? what : what + " " + used.name()) + where;
 }
 
 Reading BudgetFile::reading() const {
@@ -57,8 +52,7 @@ Reading BudgetFile::reading() const {
   for (const Budget& budget : budgets) {
     Query& query = reading.queries.emplace_back(budget.query);
     query.stats = {budget.stat_or_default()};
-    if (!budget.stat && !kind_of_metric(query.metric) && !query.unit)
-      query.stats.insert("mean");  // It may be a boolean.
+    if (!budget.stat && !query.metric.kind() && !query.unit) query.stats.insert(Stat::mean);  // It may be a boolean.
     query.with_stages = query.with_blocks = budget.max_regression.has_value();
     query.needs_evidence = budget.implied_because.empty();
   }

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "formats/reading.hpp"
 #include "model/metric.hpp"
 #include "model/query.hpp"
+#include "readers/reading.hpp"
 
 namespace inferbudget {
 
@@ -45,12 +45,12 @@ struct Budget {
   /// Budgets that answer for whole files in its place.
   std::vector<Scope> replaced_by;
 
-  [[nodiscard]] Stat stat_or_default() const;
+  [[nodiscard]] Stat stat_or_default() const { return stat.value_or(query.metric.default_stat()); }
   /// With no `stat`, the mean stands in for a median that a summary lacks, and for that of true and false, which would
   /// hide anything short of half.
   [[nodiscard]] Stat stat_for(const Series& found) const;
   /// Its name, or else "ttft p95".
-  [[nodiscard]] std::string title(const Stat& used) const;
+  [[nodiscard]] std::string title(Stat used) const;
 };
 
 struct BudgetFile {

@@ -7,9 +7,17 @@
 namespace inferbudget {
 namespace {
 
-bool same_subject(const Budget& a, const Budget& b) {
-  return b.implied_because.empty() && a.query.selection() == b.query.selection() &&
-         a.query.scope.from == b.query.scope.from && a.stat_or_default() == b.stat_or_default();
+using Subject = std::tuple<Selection, Strings, Stat>;
+Subject subject_of(const Budget& budget) {
+  return {budget.query.selection(), budget.query.scope.from, budget.stat_or_default()};
+}
+
+std::map<Subject, std::vector<const Budget*>> written_by_subject(const BudgetFile& file) {
+  std::map<Subject, std::vector<const Budget*>> budgets;
+  for (const Budget& budget : file.budgets) {
+    if (budget.implied_because.empty()) budgets[subject_of(budget)].push_back(&budget);
+  }
+  return budgets;
 }
 
 std::string text_of(const std::optional<Quantity>& limit) {
@@ -48,8 +56,7 @@ std::map<std::string, std::string> lost(const Budget& before, const Budget& afte
   if (after.warns_only && !before.warns_only) lose("severity", "fail", "warn");
   const auto direction = [](const Budget& budget) {
     const auto better =
-        budget.better ? budget.better
-                      : better_of(budget.query.metric, kind_of_metric(budget.query.metric).value_or(Kind::number));
+        budget.better ? budget.better : budget.query.metric.better(budget.query.metric.kind().value_or(Kind::number));
     return !better ? "unset" : better == Better::lower ? "lower" : "higher";
   };
   if (before.max_regression && std::string_view(direction(before)) != direction(after))
@@ -61,12 +68,14 @@ std::map<std::string, std::string> lost(const Budget& before, const Budget& afte
 
 Strings loosened_budgets(const BudgetFile& before, const BudgetFile& after) {
   Strings changes;
+  const auto earlier = written_by_subject(before);
+  auto later = written_by_subject(after);
   for (const Budget& old : before.budgets) {
     if (!old.implied_because.empty()) continue;
     std::optional<std::map<std::string, std::string>> closest;
-    for (const Budget& now : after.budgets) {
-      if (!same_subject(old, now)) continue;
-      if (auto losses = lost(old, now); !closest || losses.size() < closest->size()) closest = std::move(losses);
+    for (const Budget* now : later[subject_of(old)]) {
+      if (closest && closest->empty()) break;
+      if (auto losses = lost(old, *now); !closest || losses.size() < closest->size()) closest = std::move(losses);
     }
     const std::string title = old.title(old.stat_or_default());
     Strings losses;
@@ -75,9 +84,9 @@ Strings loosened_budgets(const BudgetFile& before, const BudgetFile& after) {
     if (!losses.empty()) changes.push_back(fmt::format("{}: {}", title, join(losses)));
   }
   for (const Budget& now : after.budgets) {
-    const bool is_new = std::ranges::none_of(before.budgets, [&](const Budget& old) { return same_subject(now, old); });
+    const bool is_new = !earlier.contains(subject_of(now));
     const bool allows_failures = !now.max || now.max->value > 0 || now.warns_only;
-    if (is_new && now.implied_because.empty() && counts_failures(now.query.metric) && allows_failures) {
+    if (is_new && now.implied_because.empty() && now.query.metric.counts_failures() && allows_failures) {
       changes.push_back(fmt::format("{}: no failure allowed → {}", now.title(now.stat_or_default()), limits_of(now)));
     }
   }

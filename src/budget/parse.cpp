@@ -1,8 +1,7 @@
 #include <cmath>
 
+#include "base/error.hpp"
 #include "budget/budget.hpp"
-#include "input/log.hpp"
-#include "model/error.hpp"
 
 namespace inferbudget {
 namespace {
@@ -70,25 +69,23 @@ void parse_selection(const Node& node, Budget& budget) {
   Query& query = budget.query;
   const Node* const metric = node.find("metric");
   if (metric == nullptr) node.fail("this budget has no metric");
-  query.metric = find_metric(lower(metric->text())) != nullptr ? lower(metric->text()) : metric->text();
-  if (query.metric.empty()) metric->fail("a value is missing here");
+  query.metric = Metric(lower(metric->text())).is_known() ? lower(metric->text()) : metric->text();
+  if (query.metric.name().empty()) metric->fail("a value is missing here");
   if (const Node* by = node.find("by")) query.by = by->texts();
   if (const Node* where = node.find("where")) query.scope.where = where->filter();
   if (const Node* from = node.find("from")) query.scope.from = from->texts();
   if (const Node* span = node.find("span")) query.span = span->text();
-  if (query.span.empty() == is_span_metric(query.metric)) {
+  if (query.span.empty() == (query.metric.role() == Role::span)) {
     metric->fail("span_time, span_count and span_duration go with span, a name or a glob; no other metric does");
   }
   if (const Node* unit = node.find("unit")) {
     query.unit = unit->unit();
-    const Metric* const known = find_metric(query.metric);
-    if (known != nullptr && known->kind != query.unit->kind) {
-      unit->fail(fmt::format("{} is measured in {}", query.metric, join(unit_names(known->kind))));
-    }
+    if (query.metric.is_known() && query.metric.kind() != query.unit->kind)
+      unit->fail(fmt::format("{} is measured in {}", query.metric.name(), join(unit_names(query.metric.kind()))));
   }
   if (const Node* stat = node.find("stat")) {
     const Strings stats{"min", "max", "mean", "median", "stddev", "sum", "count", "p95", "p99.9"};
-    budget.stat = parse_stat(stat->text());
+    budget.stat = Stat::parse(stat->text());
     if (!budget.stat)
       stat->fail(fmt::format("'{}' is not one of {} or another pNN{}", stat->text(), join(stats),
                              suggestion(stat->text(), stats)));
@@ -99,10 +96,10 @@ Budget parse_budget(const Node& node) {
   static_cast<void>(node.entries(budget_keys()));
   Budget budget{.line = node.line()};
   parse_selection(node, budget);
-  const std::string& metric = budget.query.metric;
-  const auto kind = budget.stat == "count" ? Kind::count
-                    : budget.query.unit    ? budget.query.unit->kind
-                                           : kind_of_metric(metric);
+  const std::string& metric = budget.query.metric.name();
+  const auto kind = budget.stat == Stat::count ? Kind::count
+                    : budget.query.unit        ? budget.query.unit->kind
+                                               : budget.query.metric.kind();
   if (const Node* name = node.find("name")) budget.name = name->text();
   if (const Node* max = node.find("max")) budget.max = parse_quantity(*max, metric, kind);
   if (const Node* min = node.find("min")) budget.min = parse_quantity(*min, metric, kind);
@@ -128,8 +125,7 @@ TraceOptions parse_trace(const Node& node) {
       continue;
     }
     for (const Node& pattern : entry.items()) {
-      if (const std::string fault = pattern_fault(pattern.text(), false); !fault.empty()) pattern.fail(fault);
-      (entry.key() == "collectives" ? options.collectives : options.allreduces).push_back(pattern.text());
+      (entry.key() == "collectives" ? options.collectives : options.allreduces).push_back(pattern.pattern());
     }
   }
   return options;
@@ -145,7 +141,7 @@ const Strings& budget_keys() {
 
 BudgetFile parse_budget_file(const std::string& path, std::string text) {
   const Node root = Node::parse(path, std::move(text));
-  if (root.is_null()) throw Error("{}: the file is empty; inferbudget init PATH writes a starter", path);
+  if (root.is_null()) throw Error(Place{path}, "the file is empty; inferbudget init PATH writes a starter");
   BudgetFile file{path};
   for (const Node& entry : root.entries({"budgets", "formats", "trace"})) {
     if (entry.key() == "budgets") {

@@ -16,31 +16,34 @@ struct Advice {
   std::string_view metric;
   std::string_view comment;
   /// Used if every series has enough samples for it.
-  std::string_view tail_stat;
+  std::optional<double> tail;
   std::string_view tolerance = "5%";
   /// A metric that says the same, and is preferred.
   std::string_view unless;
 };
 
 constexpr auto kAdvice = std::to_array<Advice>({
-    {"ttft", "Time to first token.", "p95"},
+    {"ttft", "Time to first token.", 95},
     {"decode_tok_s", "How fast one request decodes, after its first token."},
-    {"itl", "Stalls between streamed tokens.", "p99", "10%"},
+    {"itl", "Stalls between streamed tokens.", 99, "10%"},
     {"prefill_tok_s", "How fast prompts are processed."},
     {"output_tok_s", "The whole system's output."},
-    {"e2e_latency", "One request or control step, start to end.", "p95"},
-    {"control_hz", "Control steps a second.", "p5"},
-    {"peak_gpu_memory", "Peak memory of each device.", "", "2%"},
-    {"allreduce_wait_share", "The share of a step in which the device only waits for an allreduce.", "", "2 pp"},
-    {"collective_wait_share", "The share of a step in which the device only waits for a collective.", "", "2 pp",
+    {"e2e_latency", "One request or control step, start to end.", 95},
+    {"control_hz", "Control steps a second.", 5},
+    {"peak_gpu_memory", "Peak memory of each device.", {}, "2%"},
+    {"allreduce_wait_share", "The share of a step in which the device only waits for an allreduce.", {}, "2 pp"},
+    {"collective_wait_share",
+     "The share of a step in which the device only waits for a collective.",
+     {},
+     "2 pp",
      "allreduce_wait_share"},
     {"step_time", "One profiled step."},
     {"compute_time", "The time in a step in which a compute kernel runs."},
-    {"bus_bandwidth", "Bus bandwidth at each message size.", "", "[5%, 1 GB/s]"},
-    {"time", "The time of each benchmark.", "", "5%", "bus_bandwidth"},
+    {"bus_bandwidth", "Bus bandwidth at each message size.", {}, "[5%, 1 GB/s]"},
+    {"time", "The time of each benchmark.", {}, "5%", "bus_bandwidth"},
 });
 
-std::string quoted(std::string_view text) {
+std::string in_quotes(std::string_view text) {
   std::string out = "\"";
   for (const char c : text) {
     const bool is_control = static_cast<unsigned char>(c) < 0x20;
@@ -70,34 +73,37 @@ std::string limit_line(double worst, Kind kind, Better better) {
 std::vector<const Series*> series_of(const Run& run, std::string_view metric) {
   std::vector<const Series*> found;
   for (const Series& series : run.series) {
-    if (series.selection == metric) found.push_back(&series);
+    if (series.selection.text == metric) found.push_back(&series);
   }
   return found;
 }
 
 std::string metric_budget(const Run& run, const Advice& advice) {
-  const Metric& metric = *find_metric(advice.metric);
+  const Metric metric(advice.metric);
+  const Kind kind = metric.kind().value_or(Kind::number);
+  const Better better = metric.better(kind).value_or(Better::lower);
   const auto all = series_of(run, advice.metric);
   const auto is_blank = [](const Series* series) {
     return series->count == 0 && series->stats.empty() && series->nonfinite == 0 && !series->all_failed;
   };
   if (std::ranges::all_of(all, is_blank) || !series_of(run, advice.unless).empty()) return "";
-  const Stat tail(advice.tail_stat);
-  const bool has_tail = std::ranges::all_of(all, [&](const Series* series) {
-    const double percent = percent_of(tail).value_or(0);
-    return series->value(tail) && static_cast<double>(series->count) * std::min(percent, 100 - percent) >= 500;
-  });
+  const Stat tail = Stat::at(advice.tail.value_or(50));
+  const bool has_tail =
+      advice.tail && std::ranges::all_of(all, [&](const Series* series) {
+        const double percent = tail.percent().value_or(0);
+        return series->value(tail) && static_cast<double>(series->count) * std::min(percent, 100 - percent) >= 500;
+      });
   std::vector<double> values;
   for (const Series* series : all) {
-    const auto value = series->value(has_tail ? tail : Stat(metric.default_stat));
-    values.push_back(value.value_or(series->value("mean").value_or(0)));
+    const auto value = series->value(has_tail ? tail : metric.default_stat());
+    values.push_back(value.value_or(series->value(Stat::mean).value_or(0)));
   }
   const auto [least, most] = std::ranges::minmax(values);
   std::string text = fmt::format("\n  # {}\n  - metric: {}\n", advice.comment, advice.metric);
-  if (has_tail) text += fmt::format("    stat: {}\n", tail);
-  if (!has_tail && !tail.empty())
-    text += fmt::format("    # The median. With more samples, stat: {} would watch the slow ones.\n", tail);
-  text += limit_line(metric.better == Better::lower ? most : least, metric.kind, metric.better);
+  if (has_tail) text += fmt::format("    stat: {}\n", tail.name());
+  if (!has_tail && advice.tail)
+    text += fmt::format("    # The median. With more samples, stat: {} would watch the slow ones.\n", tail.name());
+  text += limit_line(better == Better::lower ? most : least, kind, better);
   if (all.size() > 1) text += fmt::format("    series: {}  # fewer is an error\n", all.size());
   return text + fmt::format("    max_regression: {}\n", advice.tolerance);
 }
@@ -110,10 +116,10 @@ std::string value_budgets(const Run& run) {
     if (series->kind == Kind::time || !series->labels.contains("name") ||
         !names.insert(series->labels.at("name")).second)
       continue;
-    const auto better = better_of("value", series->kind);
-    const std::string where = fmt::format("where: {{name: {}}}", quoted(series->labels.at("name")));
+    const auto better = better_of(series->kind);
+    const std::string where = fmt::format("where: {{name: {}}}", in_quotes(series->labels.at("name")));
     text += better ? fmt::format("\n  - metric: value\n    {}\n{}    max_regression: 5%\n", where,
-                                 limit_line(series->value("median").value_or(0), series->kind, *better))
+                                 limit_line(series->value(Stat::median).value_or(0), series->kind, *better))
                    : fmt::format(
                          "\n  # Say which way is better, and uncomment:\n"
                          "  # - {{metric: value, {}, better: lower, max_regression: 5%}}\n",
@@ -128,19 +134,19 @@ std::string fallback_budgets(const Run& run) {
   const auto note = [&](const std::string& head, double value, Kind kind) {
     if (worst.size() >= 8 && !worst.contains(head)) return;
     double& known = worst.try_emplace(head, value, kind).first->second.first;
-    known = better_of("", kind) == Better::lower ? std::max(known, value) : std::min(known, value);
+    known = better_of(kind) == Better::lower ? std::max(known, value) : std::min(known, value);
   };
   for (const auto& source : run.sources) {
     for (const Cost& span : source->profile ? source->profile->operations : std::vector<Cost>()) {
       if (span.ms <= 0 || span.name.empty() || span.name.find_first_of("*?[") != std::string::npos ||
           span.name.ends_with("…"))
         continue;
-      note("span_time\n    span: " + quoted(span.name), span.ms, Kind::time);
+      note("span_time\n    span: " + in_quotes(span.name), span.ms, Kind::time);
     }
     for (const FieldSurvey& field : source->survey) {
       const auto unit = parse_field_name(field.path).unit;
-      if (field.numbers == 0 || !unit || !better_of("", unit->kind)) continue;
-      note(quoted(field.path), field.sum / static_cast<double>(field.numbers) * unit->scale, unit->kind);
+      if (field.numbers == 0 || !unit || !better_of(unit->kind)) continue;
+      note(in_quotes(field.path), field.sum / static_cast<double>(field.numbers) * unit->scale, unit->kind);
     }
   }
   std::string text;
@@ -151,11 +157,11 @@ std::string fallback_budgets(const Run& run) {
       text =
           "\n  # These fields' names have no unit. Say which way is better, add a unit if there is one, and "
           "uncomment:\n";
-    text += fmt::format("  # - {{metric: {}, better: lower, max_regression: 5%}}\n", quoted(field.path));
+    text += fmt::format("  # - {{metric: {}, better: lower, max_regression: 5%}}\n", in_quotes(field.path));
   }
   for (const auto& [head, found] : worst) {
     text += fmt::format("\n  - metric: {}\n    stat: mean\n{}    max_regression: 5%\n", head,
-                        limit_line(found.first, found.second, better_of("", found.second).value_or(Better::lower)));
+                        limit_line(found.first, found.second, better_of(found.second).value_or(Better::lower)));
   }
   return text;
 }
@@ -175,7 +181,7 @@ Starter starter_budget(const Run& run) {
       "# max_regression is held against the baseline, and fails only on a change that stands out from the noise.\n"
       "budgets:" +
           metrics,
-      others};
+      others, !metrics.empty()};
 }
 
 }  // namespace inferbudget

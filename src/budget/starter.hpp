@@ -12,6 +12,8 @@ struct Starter {
   std::string metrics;
   /// Budgets on fields and spans, to follow them.
   std::string others;
+  /// Otherwise `metrics` is only the top of the file.
+  bool has_metrics = false;
 };
 
 /// `run` was read with `everything` and `survey`.

@@ -1,19 +1,15 @@
-#include <malloc.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <cstdlib>
 #include <iostream>
 
-#include "cli/commands.hpp"
+#include "cli/program.hpp"
 
 int main(int argc, char** argv) {
   // A closed pipe or a file size limit should be an error that is reported, not a silent death.
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
-  // By default a thread's heap grows, with a system call, one page at a time.
-  mallopt(M_TOP_PAD, 4 << 20);
-  mallopt(M_MMAP_THRESHOLD, 4 << 20);
   inferbudget::Console console{std::cout, std::cerr, inferbudget::current_environment(), isatty(STDOUT_FILENO) == 1,
                                isatty(STDERR_FILENO) == 1};
   std::exit(inferbudget::run_program({argv + 1, argv + argc}, console));

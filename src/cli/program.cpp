@@ -1,7 +1,8 @@
+#include "cli/program.hpp"
+
 #include <CLI/CLI.hpp>
 
-#include "cli/commands.hpp"
-#include "cli/output.hpp"
+#include "app/output.hpp"
 
 namespace inferbudget {
 namespace {

@@ -55,22 +55,22 @@ std::string moved_quantiles(const Check& check) {
   if (!check.series || !check.baseline_series || std::min(check.series->count, check.baseline_series->count) < 20)
     return "";
   const double sign = check.better == Better::higher ? -1 : 1;
-  const auto loss_at = [&](const Stat& stat) {
+  const auto loss_at = [&](Stat stat) {
     const double before = check.baseline_series->value(stat).value_or(0);
     return before > 0 ? sign * (check.series->value(stat).value_or(before) / before - 1) : 0;
   };
-  const Stat near_tail = sign > 0 ? "p95" : "p5";
-  const double percent = percent_of(check.stat).value_or(50);
+  const Stat near_tail = Stat::at(sign > 0 ? 95 : 5);
+  const double percent = check.stat.percent().value_or(50);
   const Stat tail = percent > 95 || percent < 5 ? check.stat : near_tail;
-  const std::string figures = fmt::format("median {}, {} {}", format_change(sign * loss_at("median")), tail,
+  const std::string figures = fmt::format("median {}, {} {}", format_change(sign * loss_at(Stat::median)), tail.name(),
                                           format_change(sign * loss_at(tail)));
   const double loss = sign * check.change.value_or(0);
   if (loss <= 0) return "";
   // As ratios, so that a rate that halves and a time that doubles are alike.
-  const auto ratio_at = [&](const Stat& stat) { return sign * std::log1p(sign * loss_at(stat)); };
-  if (loss_at(tail) >= loss / 2 && ratio_at("median") < ratio_at(tail) / 4)
+  const auto ratio_at = [&](Stat stat) { return sign * std::log1p(sign * loss_at(stat)); };
+  if (loss_at(tail) >= loss / 2 && ratio_at(Stat::median) < ratio_at(tail) / 4)
     return "only the tail got worse: " + figures;
-  const bool all_moved = std::min({loss_at("p10"), loss_at("median"), loss_at("p90")}) >= loss / 2;
+  const bool all_moved = std::min({loss_at(Stat::at(10)), loss_at(Stat::median), loss_at(Stat::at(90))}) >= loss / 2;
   return all_moved ? "the whole distribution moved: " + figures : "";
 }
 

@@ -72,14 +72,14 @@ Strings changes_in_step(const Profile& now, const Profile& before, double loss_i
   if (scale <= step / 200) return {};
   Strings moved;
   for (const Contribution& part : parts) {
-    if (std::abs(gain(part)) >= scale / 10 || part.name == "compute")
+    if (std::abs(gain(part)) >= scale / 10 || part.name == Profile::kCompute)
       moved.push_back(part.name + " " + gained(gain(part)));
   }
   // Kernels matter where the device got busier, and host operations where it waits for them. Otherwise each only
   // mirrors the other, or trades time with its like.
   const auto moved_enough = [&](bool idle) {
     return std::ranges::any_of(
-        parts, [&](const auto& part) { return (part.name == "idle") == idle && gain(part) >= scale / 3; });
+        parts, [&](const auto& part) { return (part.name == Profile::kIdle) == idle && gain(part) >= scale / 3; });
   };
   return {
       parts.empty() ? "" : fmt::format("the mean step is {}: {}", gained(total), join(moved)),
@@ -178,17 +178,18 @@ decltype(Check::breakdowns) trace_breakdowns(const Check& check) {
 Strings trace_causes(const Check& check, Stragglers& stragglers) {
   const Profile& now = *profile_of(check.series);
   const Profile* const before = profile_of(check.baseline_series);
-  const bool is_wait = contains(check.metric, "wait");
+  const bool is_wait = check.metric.role() == Role::allreduce_wait || check.metric.role() == Role::collective_wait;
   const double loss = check.value.value_or(0) - check.baseline.value_or(0);
   Strings causes =
       before != nullptr && loss > 0 ? changes_in_step(now, *before, check.kind == Kind::time ? loss : 0) : Strings();
   const bool step_waits_longer =
       !causes.empty() && !now.split.empty() && parts_by_gain(now, *before)[0].name == Profile::kExposed;
   if (check.series && (is_wait || step_waits_longer)) {
-    causes.insert(causes.begin(), stragglers.describe(*check.series->source, check.metric.starts_with("allreduce")));
+    causes.insert(causes.begin(),
+                  stragglers.describe(*check.series->source, check.metric.role() == Role::allreduce_wait));
   }
   // One long event cannot move a median.
-  if (check.stat != "median" || check.samples <= 2) causes.insert(causes.begin(), dominant_event(now));
+  if (check.stat != Stat::median || check.samples <= 2) causes.insert(causes.begin(), dominant_event(now));
   return causes;
 }
 

@@ -27,19 +27,19 @@ std::string describe_broken_limit(const Check& check, double value, double limit
 }
 
 void warn_of_statistic(const Budget& budget, Check& check) {
-  const auto percent = percent_of(check.stat);
-  if (!percent || !check.series || check.stat == "median") return;
+  const auto percent = check.stat.percent();
+  if (!percent || !check.series || check.stat == Stat::median) return;
   const double tail = std::min(*percent, 100 - *percent) / 100;
   const auto needed = tail > 0 ? static_cast<std::size_t>(std::ceil(5 / tail - 1e-6)) : 0;
   if (check.series->count > 0 && check.series->count < needed) {
-    check.warnings.push_back(
-        fmt::format("{} of {} is unsteady; it needs {}", check.stat, counted(check.series->count, "sample"), needed));
+    check.warnings.push_back(fmt::format("{} of {} is unsteady; it needs {}", check.stat.name(),
+                                         counted(check.series->count, "sample"), needed));
   }
   const bool is_lower = check.better == Better::lower;
   const bool guards_good_side = is_lower ? budget.min.has_value() : budget.max.has_value();
   if (check.better && is_lower == (*percent < 50) && !guards_good_side) {
-    check.warnings.push_back(fmt::format("{} is the good side of {}; {} watches the bad one", check.stat, check.metric,
-                                         stat_at(100 - *percent)));
+    check.warnings.push_back(fmt::format("{} is the good side of {}; {} watches the bad one", check.stat.name(),
+                                         check.metric.name(), Stat::at(100 - *percent).name()));
   }
 }
 
@@ -159,7 +159,8 @@ Verdict judge(const BudgetFile& budgets, const Evidence& evidence, const Policy&
   Verdict verdict{.budget_path = budgets.path, .notes = notes_on(evidence.candidates)};
   report_broken(evidence, verdict);
   std::vector<std::vector<Measured>> by_budget;
-  for (const Budget& budget : budgets.budgets) by_budget.push_back(measure(budget, evidence));
+  const Catalogues catalogues(evidence);
+  for (const Budget& budget : budgets.budgets) by_budget.push_back(measure(budget, catalogues));
   std::vector<std::reference_wrapper<Measured>> all;
   for (std::vector<Measured>& measured : by_budget) all.insert(all.end(), measured.begin(), measured.end());
   verdict.checks.reserve(verdict.checks.size() + all.size());

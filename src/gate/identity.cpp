@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "model/hash.hpp"
+#include "base/hash.hpp"
 
 namespace inferbudget {
 namespace {
@@ -128,24 +128,6 @@ bool same_load(const Series& a, const Series& b, const Strings& by) {
 }
 
 }  // namespace
-
-SeriesList select(const Run& run, const Budget& budget) {
-  const std::string selection = budget.query.selection();
-  SeriesList selected;
-  for (const Series& series : run.series) {
-    if (series.metric != budget.query.metric) continue;
-    const Source& source = *series.source;
-    // A snapshot made under other budgets cannot leave out what today's cover, so all its failures count.
-    const bool stands_in =
-        !budget.query.unless.empty() && series.selection == series.metric && !is_one_of(selection, source.selections);
-    const auto admits = [&](const Scope& scope) { return scope.admits(source.path, source.format); };
-    if ((series.selection == selection || stands_in) && admits(budget.query.scope) &&
-        std::ranges::none_of(budget.replaced_by, admits)) {
-      selected.push_back(&series);
-    }
-  }
-  return selected;
-}
 
 std::vector<Labels> identify(const SeriesList& series) {
   std::vector<Labels> identities;

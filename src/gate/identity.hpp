@@ -3,15 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "budget/budget.hpp"
-#include "model/series.hpp"
+#include "gate/catalogue.hpp"
 
 namespace inferbudget {
-
-using SeriesList = std::vector<const Series*>;
-
-/// The run's series that a budget is about.
-SeriesList select(const Run& run, const Budget& budget);
 
 /// What names each series: its labels; where those collide, its context, then its other text, then its path without
 /// dates. Series that still collide get equal identities.

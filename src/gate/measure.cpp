@@ -6,9 +6,9 @@
 #include <cmath>
 #include <set>
 
+#include "base/hash.hpp"
 #include "gate/identity.hpp"
 #include "gate/missing.hpp"
-#include "model/hash.hpp"
 #include "stats/quantiles.hpp"
 
 namespace inferbudget {
@@ -22,16 +22,19 @@ struct Row {
 
 /// One statistic for all runs: the mean, if one of them has to use that.
 Stat stat_for(const Budget& budget, const Row& row) {
-  const auto needs_mean = [&](const Series* series) { return series != nullptr && budget.stat_for(*series) == "mean"; };
+  const auto needs_mean = [&](const Series* series) {
+    return series != nullptr && budget.stat_for(*series) == Stat::mean;
+  };
   const Series* const baseline = row.baselines.empty() ? nullptr : row.baselines.back();
-  const bool baseline_needs_it = needs_mean(baseline) && !baseline->is_boolean() && row.candidates[0]->value("mean");
-  return baseline_needs_it || std::ranges::any_of(row.candidates, needs_mean) ? "mean" : budget.stat_or_default();
+  const bool baseline_needs_it =
+      needs_mean(baseline) && !baseline->is_boolean() && row.candidates[0]->value(Stat::mean);
+  return baseline_needs_it || std::ranges::any_of(row.candidates, needs_mean) ? Stat::mean : budget.stat_or_default();
 }
 
 std::optional<Better> direction(const Budget& budget, const Check& check) {
   if (budget.better) return budget.better;
-  if (check.stat == "stddev") return Better::lower;
-  if (const auto known = better_of(check.metric, check.kind); known && check.stat != "count") return known;
+  if (check.stat == Stat::stddev) return Better::lower;
+  if (const auto known = check.metric.better(check.kind); known && check.stat != Stat::count) return known;
   if (budget.max.has_value() == budget.min.has_value()) return std::nullopt;
   return budget.max ? Better::lower : Better::higher;
 }
@@ -52,17 +55,18 @@ std::string unit_fault(const Budget& budget, Kind kind) {
 }
 
 /// Why one run's series cannot be judged, if so.
-std::string fault_of(const Series& series, const Budget& budget, const Stat& stat) {
+std::string fault_of(const Series& series, const Budget& budget, Stat stat) {
   const std::string& file = series.source->path;
   if (!series.problem.empty()) return file + ": " + series.problem;
   if (series.nonfinite > 0) return "";
   if (!series.value(stat)) {
     Strings offered;
     for (const auto& known : series.stats) {
-      if (series.quantiles.empty() || !is_one_of(known.first, {"min", "median", "max"})) offered.push_back(known.first);
+      if (series.quantiles.empty() || !known.first.percent() || !std::ranges::contains(kGrid, known.first.percent()))
+        offered.push_back(known.first.name());
     }
     if (!series.quantiles.empty()) offered.emplace_back("min, median, max and every fifth percentile");
-    return fmt::format("{} has no {} of {}, only {}", file, stat, series.metric, join(offered));
+    return fmt::format("{} has no {} of {}, only {}", file, stat.name(), series.metric.name(), join(offered));
   }
   if (series.count >= budget.min_samples) return "";
   if (series.count == 0)
@@ -70,7 +74,7 @@ std::string fault_of(const Series& series, const Budget& budget, const Stat& sta
   return fmt::format("{}, fewer than min_samples: {}", counted(series.count, "sample"), budget.min_samples);
 }
 
-const Series* closest(const SeriesList& runs, const Stat& stat, double value) {
+const Series* closest(const SeriesList& runs, Stat stat, double value) {
   if (runs.size() == 1) return runs[0];
   const auto gap = [&](const Series* series) { return std::abs(series->value(stat).value_or(0) - value); };
   return *std::ranges::min_element(runs.rbegin(), runs.rend(), {}, gap);
@@ -106,7 +110,7 @@ void compare_row(const Row& row, Observations seen, Measured& measured) {
     if (!value || !series->problem.empty() || series->kind != row.candidates[0]->kind) {
       measured.no_baseline = !series->problem.empty() ? "the baseline cannot serve: " + series->problem
                              : value                  ? "the baseline is in another kind of unit"
-                                                      : fmt::format("the baseline has no {}", check.stat);
+                                                      : fmt::format("the baseline has no {}", check.stat.name());
       continue;
     }
     usable.push_back(series);
@@ -133,12 +137,12 @@ void compare_row(const Row& row, Observations seen, Measured& measured) {
   note_differences(*row.candidates[0], *usable.back(), check);
 }
 
-void measure_row(const Row& row, const Evidence& evidence, bool others_have_data, Measured& measured) {
+void measure_row(const Row& row, const Catalogues& evidence, bool others_have_data, Measured& measured) {
   const Budget& budget = *measured.budget;
   Check& check = measured.check;
   check.stat = stat_for(budget, row);
   check.name = budget.title(check.stat);
-  check.kind = check.stat == "count" ? Kind::count : row.candidates[0]->kind;
+  check.kind = check.stat == Stat::count ? Kind::count : row.candidates[0]->kind;
   check.better = direction(budget, check);
   check.runs = row.candidates.size();
   Observations seen{.paired = evidence.paired,
@@ -147,7 +151,7 @@ void measure_row(const Row& row, const Evidence& evidence, bool others_have_data
   for (std::size_t run = 0; run < row.candidates.size(); ++run) {
     const Series* const series = row.candidates[run];
     if (series == nullptr)
-      return refuse(check, fmt::format("the run {} lacks this series", evidence.candidates[run].name));
+      return refuse(check, fmt::format("the run {} lacks this series", evidence.candidates[run].run.name));
     if (std::string fault = fault_of(*series, budget, check.stat); !fault.empty()) {
       return refuse(check, std::move(fault), series->all_failed && others_have_data ? Outcome::fail : Outcome::error);
     }
@@ -168,8 +172,9 @@ void measure_row(const Row& row, const Evidence& evidence, bool others_have_data
   if (check.stat != budget.stat_or_default() && std::ranges::none_of(row.candidates, &Series::is_boolean))
     check.warnings.emplace_back("the mean stands in for the median, which a summary lacks");
 
-  const bool takes_worst = is_tally(check.metric) || check.kind == Kind::count ||
-                           (check.kind == Kind::memory && (check.stat == "max" || check.metric == "peak_gpu_memory"));
+  const bool takes_worst =
+      check.metric.is_tally() || check.kind == Kind::count ||
+      (check.kind == Kind::memory && (check.stat == Stat::max || check.metric.role() == Role::peak));
   const auto [least, most] = std::ranges::minmax(seen.candidates);
   seen.value = !takes_worst ? median(seen.candidates) : seen.better == Better::lower ? most : least;
   check.value = seen.value;
@@ -178,10 +183,10 @@ void measure_row(const Row& row, const Evidence& evidence, bool others_have_data
 }
 
 /// The series of the first run, and those that only later runs have, each with its match in every run.
-std::vector<Row> rows_of(const Budget& budget, const Evidence& evidence, SeriesList& all) {
+std::vector<Row> rows_of(const Budget& budget, const Catalogues& evidence, SeriesList& all) {
   std::vector<SeriesList> candidates;
-  for (const Run& run : evidence.candidates) {
-    const SeriesList own = select(run, budget);
+  for (const Catalogue& run : evidence.candidates) {
+    const SeriesList own = run.select(budget);
     SeriesList& matched = candidates.emplace_back(all.empty() ? SeriesList() : match(all, own, budget.query.by));
     const std::set<const Series*> taken(matched.begin(), matched.end());
     for (const Series* series : own) {
@@ -199,8 +204,8 @@ std::vector<Row> rows_of(const Budget& budget, const Evidence& evidence, SeriesL
     }
   }
   const bool needs_baseline = budget.implied_because.empty() || budget.max_regression;
-  for (const Run& run : needs_baseline ? std::span(evidence.baselines) : std::span<const Run>()) {
-    const SeriesList matched = match(all, select(run, budget), budget.query.by);
+  for (const Catalogue& run : needs_baseline ? std::span(evidence.baselines) : std::span<const Catalogue>()) {
+    const SeriesList matched = match(all, run.select(budget), budget.query.by);
     for (std::size_t i = 0; i < all.size(); ++i) rows[i].baselines.push_back(matched[i]);
   }
   return rows;
@@ -208,11 +213,10 @@ std::vector<Row> rows_of(const Budget& budget, const Evidence& evidence, SeriesL
 
 }  // namespace
 
-std::vector<Measured> measure(const Budget& budget, const Evidence& evidence) {
+std::vector<Measured> measure(const Budget& budget, const Catalogues& evidence) {
   const Stat stat = budget.stat_or_default();
   Measured blank{&budget, {budget.title(stat), budget.query.metric, stat}};
-  blank.check.kind =
-      kind_of_metric(budget.query.metric).value_or(budget.max.value_or(budget.min.value_or(Quantity{})).kind);
+  blank.check.kind = budget.query.metric.kind().value_or(budget.max.value_or(budget.min.value_or(Quantity{})).kind);
   blank.check.line = static_cast<std::size_t>(budget.line);
   if (budget.max_regression)
     blank.no_baseline =
@@ -230,7 +234,7 @@ std::vector<Measured> measure(const Budget& budget, const Evidence& evidence) {
     add_error(std::move(reason));
     return results;
   }
-  const SeriesList dropped = is_written ? dropped_series(budget, evidence, all) : SeriesList();
+  const SeriesList dropped = is_written ? dropped_series(budget, evidence.baselines, all) : SeriesList();
   std::vector<Labels> identities = identify(all);
   std::ranges::copy(identify(dropped), std::back_inserter(identities));
   Strings subjects = subjects_of(identities, budget.query.by);
@@ -243,7 +247,7 @@ std::vector<Measured> measure(const Budget& budget, const Evidence& evidence) {
     } else if (const auto [twin, added] = taken.try_emplace(hash_of(identities[i]), all[i]); !added && is_written) {
       add_error(why_collision(*twin->second, *all[i]));
     } else if (rows[i].candidates[0] == nullptr) {
-      add_error(fmt::format("the run {} lacks this series", evidence.candidates[0].name));
+      add_error(fmt::format("the run {} lacks this series", evidence.candidates[0].run.name));
     } else {
       measure_row(rows[i], evidence, has_data, results.emplace_back(blank));
     }

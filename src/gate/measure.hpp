@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "gate/catalogue.hpp"
 #include "gate/gate.hpp"
 #include "gate/noise.hpp"
 
@@ -19,7 +20,19 @@ struct Measured {
   bool is_dropped = false;
 };
 
+/// The evidence, ready to be searched.
+struct Catalogues {
+  explicit Catalogues(const Evidence& evidence)
+      : candidates(std::from_range, evidence.candidates),
+        baselines(std::from_range, evidence.baselines),
+        paired(evidence.paired) {}
+
+  std::vector<Catalogue> candidates;
+  std::vector<Catalogue> baselines;
+  bool paired;
+};
+
 /// One for each of the budget's series, and one for each reason why it cannot be judged.
-std::vector<Measured> measure(const Budget& budget, const Evidence& evidence);
+std::vector<Measured> measure(const Budget& budget, const Catalogues& evidence);
 
 }  // namespace inferbudget

@@ -19,35 +19,35 @@ std::string a_few(const std::set<std::string>& names) {
 
 }  // namespace
 
-std::string why_missing(const Budget& budget, const std::vector<Run>& runs, const SeriesList& found) {
+std::string why_missing(const Budget& budget, const std::vector<Catalogue>& runs, const SeriesList& found) {
   const Query& query = budget.query;
-  const std::string selection = query.selection();
+  const Selection selection = query.selection();
+  const auto lacks_values = [&](const std::string& label) {
+    return !found.empty() && std::ranges::all_of(found, [&](const Series* series) {
+      return !series->labels.contains(label) || series->labels.at(label) == kNoLabel;
+    });
+  };
+  const auto unknown_label = std::ranges::find_if(query.by, lacks_values);
+  const bool is_sound = !found.empty() && unknown_label == query.by.end();
   std::set<std::string> files;
   std::set<std::string> admitted;
   std::set<std::string> fields;
   bool has_broken_files = false;
-  for (const Run& run : runs) {
-    has_broken_files = has_broken_files || !run.problems.empty();
-    for (const auto& source : run.sources) {
-      // With many files, only a refusal is worth naming them for.
-      const std::string name = found.empty() ? fmt::format("{} ({})", source->path, source->format) : "";
-      files.insert(name);
-      if (!query.scope.admits(source->path, source->format)) continue;
-      if (!is_one_of(selection, source->selections)) {
+  for (const Catalogue& catalogue : runs) {
+    has_broken_files = has_broken_files || !catalogue.run.problems.empty();
+    for (const auto& source : catalogue.run.sources) {
+      const bool is_admitted = query.scope.admits(source->path, source->format);
+      if (is_admitted && !catalogue.was_asked(*source, selection))
         return fmt::format("the snapshot of {} was made without this budget; make it again", source->path);
-      }
-      admitted.insert(name);
-      if (found.empty() || !query.by.empty()) fields.insert(source->fields.begin(), source->fields.end());
+      if (is_sound) continue;
+      const std::string name = *files.insert(fmt::format("{} ({})", source->path, source->format)).first;
+      if (is_admitted) admitted.insert(name);
+      if (is_admitted) fields.insert_range(source->fields);
     }
   }
   const Strings known_fields(fields.begin(), fields.end());
-  for (const std::string& label : found.empty() ? Strings() : query.by) {
-    const auto lacks_it = [&](const Series* series) {
-      return !series->labels.contains(label) || series->labels.at(label) == kNoLabel;
-    };
-    if (std::ranges::all_of(found, lacks_it))
-      return fmt::format("no record has '{}' to split by{}", label, suggestion(label, known_fields));
-  }
+  if (unknown_label != query.by.end())
+    return fmt::format("no record has '{}' to split by{}", *unknown_label, suggestion(*unknown_label, known_fields));
   if (!found.empty()) return "";
   if (files.empty())
     return has_broken_files ? "no data, because no artifact could be read"
@@ -55,25 +55,25 @@ std::string why_missing(const Budget& budget, const std::vector<Run>& runs, cons
   if (admitted.empty()) return fmt::format("from: {} matches none of {}", join(query.scope.from), a_few(files));
   if (!query.scope.where.empty()) {
     const std::string hint = suggestion(query.scope.where[0].field, known_fields);
-    return fmt::format("no record with {} has {} in {}{}", describe(query.scope.where), query.metric, a_few(admitted),
-                       hint);
+    return fmt::format("no record with {} has {} in {}{}", describe(query.scope.where), query.metric.name(),
+                       a_few(admitted), hint);
   }
   if (!query.span.empty()) return fmt::format("no span or kernel matches '{}' in {}", query.span, a_few(admitted));
-  if (is_tally(query.metric)) {
-    return fmt::format("no {} can be counted in {}: there are no results, or the format does not tell", query.metric,
-                       a_few(admitted));
+  if (query.metric.is_tally()) {
+    return fmt::format("no {} can be counted in {}: there are no results, or the format does not tell",
+                       query.metric.name(), a_few(admitted));
   }
   Strings names = known_fields;
-  for (const Metric& metric : metric_catalogue()) names.emplace_back(metric.name);
-  const std::string hint = suggestion(query.metric, names);
-  return fmt::format("no {} was measured in {}{}", query.metric, a_few(admitted),
+  for (const KnownMetric& metric : known_metrics()) names.emplace_back(metric.name);
+  const std::string hint = suggestion(query.metric.name(), names);
+  return fmt::format("no {} was measured in {}{}", query.metric.name(), a_few(admitted),
                      hint.empty() ? "; inferbudget inspect shows what was" : hint);
 }
 
-SeriesList dropped_series(const Budget& budget, const Evidence& evidence, const SeriesList& found) {
+SeriesList dropped_series(const Budget& budget, const std::vector<Catalogue>& baselines, const SeriesList& found) {
   // The timings' own budgets notice a series that is gone.
-  if (evidence.baselines.empty() || (is_tally(budget.query.metric) && !budget.max_regression)) return {};
-  SeriesList before = select(evidence.baselines.back(), budget);
+  if (baselines.empty() || (budget.query.metric.is_tally() && !budget.max_regression)) return {};
+  SeriesList before = baselines.back().select(budget);
   const SeriesList matched = match(found, before, budget.query.by);
   const std::set<const Series*> kept(matched.begin(), matched.end());
   std::erase_if(before, [&](const Series* series) { return kept.contains(series) || !series->problem.empty(); });

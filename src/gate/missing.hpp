@@ -5,16 +5,15 @@
 #include <string>
 #include <vector>
 
-#include "gate/gate.hpp"
 #include "gate/identity.hpp"
 
 namespace inferbudget {
 
 /// Why the budget has no data in these runs, in which `found` was found; empty if it has.
-std::string why_missing(const Budget& budget, const std::vector<Run>& runs, const SeriesList& found);
+std::string why_missing(const Budget& budget, const std::vector<Catalogue>& runs, const SeriesList& found);
 
 /// The newest baseline's series that match none of `found`.
-SeriesList dropped_series(const Budget& budget, const Evidence& evidence, const SeriesList& found);
+SeriesList dropped_series(const Budget& budget, const std::vector<Catalogue>& baselines, const SeriesList& found);
 std::string why_dropped(const Series& dropped, const SeriesList& found);
 
 std::string why_collision(const Series& first, const Series& second);

@@ -23,26 +23,27 @@ void add_levels(Trend& trend) {
 
 std::vector<Trend> trends_of(const BudgetFile& budgets, const std::vector<Run>& runs) {
   std::vector<Trend> all;
+  const std::vector<Catalogue> catalogues(std::from_range, runs);
   for (const Budget& budget : budgets.budgets) {
     if (!budget.implied_because.empty() || runs.empty()) continue;
-    const SeriesList newest = select(runs.back(), budget);
+    const SeriesList newest = catalogues.back().select(budget);
     const Strings subjects = subjects_of(identify(newest), budget.query.by);
     std::vector<Trend> trends;
     std::vector<Stat> stats;
     for (std::size_t i = 0; i < newest.size(); ++i) {
-      const Stat& stat = stats.emplace_back(budget.stat_for(*newest[i]));
+      Stat stat = stats.emplace_back(budget.stat_for(*newest[i]));
       Trend& trend =
           trends.emplace_back(Trend{budget.title(stat) + (subjects[i].empty() ? "" : " (" + subjects[i] + ")")});
-      trend.kind = stat == "count" ? Kind::count : newest[i]->kind;
-      trend.better = budget.better ? budget.better : better_of(budget.query.metric, trend.kind);
+      trend.kind = stat == Stat::count ? Kind::count : newest[i]->kind;
+      trend.better = budget.better ? budget.better : budget.query.metric.better(trend.kind);
       if (budget.max) trend.max = budget.max->value;
       if (budget.min) trend.min = budget.min->value;
     }
-    for (const Run& run : runs) {
-      const SeriesList matched = match(newest, select(run, budget), budget.query.by);
+    for (const Catalogue& catalogue : catalogues) {
+      const SeriesList matched = match(newest, catalogue.select(budget), budget.query.by);
       for (std::size_t i = 0; i < newest.size(); ++i) {
         if (const auto value = matched[i] != nullptr ? matched[i]->value(stats[i]) : std::nullopt)
-          trends[i].points.push_back({run.name, *value});
+          trends[i].points.push_back({catalogue.run.name, *value});
       }
     }
     for (Trend& trend : trends) {

@@ -27,7 +27,7 @@ struct Contribution {
 /// One budget held against one series; or, without a metric, a reason why nothing could be judged.
 struct Check {
   std::string name;
-  std::string metric;
+  Metric metric;
   Stat stat;
   Labels labels;
   /// Those of the labels that tell it from its neighbours, as text.
@@ -70,6 +70,7 @@ struct Check {
   const Series* baseline_series = nullptr;
   std::vector<std::pair<std::string, std::vector<Contribution>>> breakdowns;
 
+  [[nodiscard]] bool has_metric() const { return !metric.name().empty(); }
   /// "ttft p95 (batch=8)".
   [[nodiscard]] std::string title() const;
   /// The absolute limit that a value breaks. The limit itself passes, whatever unit it was written in.

@@ -1,5 +1,6 @@
 #include "github/api.hpp"
 
+#include <curl/curl.h>
 #include <re2/re2.h>
 
 #include <algorithm>
@@ -7,10 +8,8 @@
 #include <memory>
 #include <thread>
 
-#include "github/curl.hpp"
+#include "base/error.hpp"
 #include "github/event.hpp"
-#include "input/json_pointer.hpp"
-#include "model/error.hpp"
 
 namespace inferbudget {
 namespace {
@@ -19,14 +18,14 @@ constexpr double kLongestWait = 600;
 
 /// Scheme, host and port, as libcurl itself will read them.
 std::string origin_of(const std::string& url) {
-  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parsed(LIBCURL(url)(), LIBCURL(url_cleanup));
-  if (LIBCURL(url_set)(parsed.get(), CURLUPART_URL, url.c_str(), 0) != CURLUE_OK) return "";
+  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parsed(curl_url(), curl_url_cleanup);
+  if (curl_url_set(parsed.get(), CURLUPART_URL, url.c_str(), 0) != CURLUE_OK) return "";
   Strings parts;
   for (const CURLUPart part : {CURLUPART_SCHEME, CURLUPART_HOST, CURLUPART_PORT}) {
     char* text = nullptr;
-    LIBCURL(url_get)(parsed.get(), part, &text, CURLU_DEFAULT_PORT);
+    curl_url_get(parsed.get(), part, &text, CURLU_DEFAULT_PORT);
     parts.push_back(text != nullptr ? lower(text) : "");
-    LIBCURL(free)(text);
+    curl_free(text);
   }
   return join(parts, " ");
 }
@@ -52,7 +51,7 @@ std::optional<double> requested_wait(Api::Response& response, int earlier_waits)
     const std::chrono::duration<double> now = std::chrono::system_clock::now().time_since_epoch();
     return std::max(1.0, parse_number(response.headers["x-ratelimit-reset"]).value_or(0) - now.count());
   }
-  if (response.status == 403 && !contains(lower(response.body), "rate limit")) return std::nullopt;
+  if (response.status == 403 && !lower(response.body).contains("rate limit")) return std::nullopt;
   return 60 << earlier_waits;
 }
 
@@ -69,37 +68,36 @@ Api::Api(const Environment& environment)
 }
 
 std::string Api::escape(const std::string& text) {
-  const std::unique_ptr<char, decltype(&curl_free)> escaped(LIBCURL(easy_escape)(nullptr, text.c_str(), 0),
-                                                            LIBCURL(free));
+  const std::unique_ptr<char, decltype(&curl_free)> escaped(curl_easy_escape(nullptr, text.c_str(), 0), curl_free);
   return escaped.get();
 }
 
 Api::Response Api::send_once(const std::string& method, const std::string& url, const std::string& body) const {
   if (origin_of(url) != origin_of(root_)) throw Error("the API pointed to another origin, where the token must not go");
-  const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle(LIBCURL(easy_init)(), LIBCURL(easy_cleanup));
-  std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers(nullptr, LIBCURL(slist_free_all));
+  const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle(curl_easy_init(), curl_easy_cleanup);
+  std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers(nullptr, curl_slist_free_all);
   for (const std::string& header :
        Strings{"Authorization: Bearer " + token_, "Accept: application/vnd.github+json",
                "X-GitHub-Api-Version: 2022-11-28", "Content-Type: application/json", "Expect:"}) {
-    headers.reset(LIBCURL(slist_append)(headers.release(), header.c_str()));
+    headers.reset(curl_slist_append(headers.release(), header.c_str()));
   }
   Response response;
   CURL* const curl = handle.get();
-  LIBCURL(easy_setopt)(curl, CURLOPT_URL, url.c_str());
-  LIBCURL(easy_setopt)(curl, CURLOPT_CUSTOMREQUEST, method.c_str());
-  LIBCURL(easy_setopt)(curl, CURLOPT_USERAGENT, "inferbudget/" INFERBUDGET_VERSION);
-  LIBCURL(easy_setopt)(curl, CURLOPT_HTTPHEADER, headers.get());
-  LIBCURL(easy_setopt)(curl, CURLOPT_TIMEOUT, 60L);
-  LIBCURL(easy_setopt)(curl, CURLOPT_WRITEFUNCTION, on_body);
-  LIBCURL(easy_setopt)(curl, CURLOPT_WRITEDATA, &response);
-  LIBCURL(easy_setopt)(curl, CURLOPT_HEADERFUNCTION, on_header);
-  LIBCURL(easy_setopt)(curl, CURLOPT_HEADERDATA, &response);
-  if (!body.empty()) LIBCURL(easy_setopt)(curl, CURLOPT_POSTFIELDS, body.c_str());
-  if (!certificates_.empty()) LIBCURL(easy_setopt)(curl, CURLOPT_CAINFO, certificates_.c_str());
-  if (const CURLcode code = LIBCURL(easy_perform)(curl); code != CURLE_OK) return {0, LIBCURL(easy_strerror)(code), {}};
-  LIBCURL(easy_getinfo)(curl, CURLINFO_RESPONSE_CODE, &response.status);
+  curl_easy_setopt(curl, CURLOPT_URL, url.c_str());
+  curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, method.c_str());
+  curl_easy_setopt(curl, CURLOPT_USERAGENT, "inferbudget/" INFERBUDGET_VERSION);
+  curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers.get());
+  curl_easy_setopt(curl, CURLOPT_TIMEOUT, 60L);
+  curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_body);
+  curl_easy_setopt(curl, CURLOPT_WRITEDATA, &response);
+  curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, on_header);
+  curl_easy_setopt(curl, CURLOPT_HEADERDATA, &response);
+  if (!body.empty()) curl_easy_setopt(curl, CURLOPT_POSTFIELDS, body.c_str());
+  if (!certificates_.empty()) curl_easy_setopt(curl, CURLOPT_CAINFO, certificates_.c_str());
+  if (const CURLcode code = curl_easy_perform(curl); code != CURLE_OK) return {0, curl_easy_strerror(code), {}};
+  curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &response.status);
   char* location = nullptr;
-  LIBCURL(easy_getinfo)(curl, CURLINFO_REDIRECT_URL, &location);
+  curl_easy_getinfo(curl, CURLINFO_REDIRECT_URL, &location);
   response.headers["location"] = location != nullptr ? location : "";
   return response;
 }
@@ -121,14 +119,14 @@ Api::Response Api::send(const std::string& method, const std::string& path, cons
   }
 }
 
-void Api::get(const std::string& path, const std::function<void(Json)>& visit) const {
+void Api::get(const std::string& path, const std::function<void(const Value&)>& visit) const {
   JsonParser parser;
   std::string next = path;
   for (int page = 0; page < 1000; ++page) {
     Response response = send("GET", next);
     if (!response.ok()) fail("reading " + path.substr(0, path.find('?')), response);
-    const Json json = parser.parse(response.body, "GitHub's answer", 1);
-    for (const Json item : json.is_array() ? elements_at(json, "") : std::vector{json}) visit(item);
+    const Value json = parser.parse(response.body, {"GitHub's answer", 1});
+    for (const Value& item : json.is_list() ? json.elements() : std::span(&json, 1)) visit(item);
     if (!RE2::PartialMatch(response.headers["link"], R"(<([^>]*)>;\s*rel="next")", &next)) return;
   }
   throw Error("{} has no last page", path);

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "history/process.hpp"
-#include "input/json.hpp"
+#include "parse/json.hpp"
 
 namespace inferbudget {
 
@@ -31,7 +31,7 @@ class Api {
   /// A `path` without a leading slash lies under the repository. Follows redirects, and waits out rate limits.
   [[nodiscard]] Response send(const std::string& method, const std::string& path, const std::string& body = "") const;
   /// Calls `visit` with the object at `path`, or with each element of the list on all its pages.
-  void get(const std::string& path, const std::function<void(Json)>& visit) const;
+  void get(const std::string& path, const std::function<void(const Value&)>& visit) const;
   [[noreturn]] void fail(std::string_view doing, const Response& response) const;
 
   /// For a path segment or a query's value.

@@ -2,9 +2,8 @@
 
 #include <re2/re2.h>
 
-#include "formats/value.hpp"
-#include "input/json_pointer.hpp"
-#include "input/stream.hpp"
+#include "io/decode.hpp"
+#include "parse/json.hpp"
 
 namespace inferbudget {
 
@@ -18,25 +17,25 @@ Event read_event(const Environment& environment) {
   const std::string path = variable(environment, "GITHUB_EVENT_PATH");
   if (event.name.empty() || path.empty()) return {};
   JsonParser parser;
-  const Json json = parser.parse(Stream::open(path).rest(), path, 1);
-  const auto text = [&](std::string_view pointer) { return std::string(text_at(json, pointer)); };
-  event.action = text("/action");
+  const Value json = parser.parse(open_text(path).rest(), {path, 1});
+  event.action = json["action"].text();
   if (event.is_pull_request()) {
-    event.pull = static_cast<std::size_t>(number_in(value_at(json, "/pull_request/number")).value_or(0));
-    event.head = text("/pull_request/head/sha");
-    event.base = text("/pull_request/base/sha");
-    event.label = text("/label/name");
-    for (const Json label : elements_at(json, "/pull_request/labels"))
-      event.labels.emplace_back(text_at(label, "/name"));
+    event.pull = static_cast<std::size_t>(json["pull_request"]["number"].number().value_or(0));
+    event.head = json["pull_request"]["head"]["sha"].text();
+    event.base = json["pull_request"]["base"]["sha"].text();
+    event.label = json["label"]["name"].text();
+    for (const Value& label : json["pull_request"]["labels"].elements())
+      event.labels.emplace_back(label["name"].text());
   } else if (event.name == "merge_group") {
-    event.base = text("/merge_group/base_sha");
-    RE2::PartialMatch(text("/merge_group/head_ref"), R"(/pr-(\d+)-[0-9a-f]+$)", &event.pull);
+    event.base = json["merge_group"]["base_sha"].text();
+    RE2::PartialMatch(std::string(json["merge_group"]["head_ref"].text()), R"(/pr-(\d+)-[0-9a-f]+$)", &event.pull);
   } else if (event.name == "workflow_run") {
-    event.head = text("/workflow_run/head_sha");
-    event.head_repository = text("/workflow_run/head_repository/full_name");
-    event.head_branch = text("/workflow_run/head_branch");
+    event.head = json["workflow_run"]["head_sha"].text();
+    event.head_repository = json["workflow_run"]["head_repository"]["full_name"].text();
+    event.head_branch = json["workflow_run"]["head_branch"].text();
   }
-  const bool ref_is_default = variable(environment, "GITHUB_REF") == "refs/heads/" + text("/repository/default_branch");
+  const bool ref_is_default =
+      variable(environment, "GITHUB_REF") == "refs/heads/" + std::string(json["repository"]["default_branch"].text());
   event.is_on_default_branch =
       event.name == "schedule" ||
       (ref_is_default && is_one_of(event.name, {"push", "workflow_dispatch", "repository_dispatch"}));

@@ -2,10 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "formats/value.hpp"
+#include "base/error.hpp"
 #include "history/store.hpp"
-#include "input/json_pointer.hpp"
-#include "model/error.hpp"
 #include "report/report.hpp"
 
 namespace inferbudget {
@@ -13,14 +11,14 @@ namespace {
 
 std::string acceptance_of(const std::string& head) { return fmt::format("<!-- accepted {} -->\n", encode_key(head)); }
 
-std::size_t number_of(Json pull) { return static_cast<std::size_t>(number_in(value_at(pull, "/number")).value_or(0)); }
+std::size_t number_of(const Value& pull) { return static_cast<std::size_t>(pull["number"].number().value_or(0)); }
 
 /// A workflow's own token may not ask who it is.
 std::string login_of(const Api& api) {
   const Api::Response user = api.send("GET", "/user");
   if (user.is_uncertain()) api.fail("asking who the token is", user);
   JsonParser parser;
-  return user.ok() ? std::string(text_at(parser.parse(user.body, "GitHub's answer", 1), "/login"))
+  return user.ok() ? std::string(parser.parse(user.body, {"GitHub's answer", 1})["login"].text())
                    : "github-actions[bot]";
 }
 
@@ -35,8 +33,8 @@ PullRequest::PullRequest(const Api& api, std::size_t number, const std::string& 
 std::size_t PullRequest::of_workflow_run(const Api& api, const Event& event) {
   const std::string owner = event.head_repository.substr(0, event.head_repository.find('/'));
   std::size_t number = 0;
-  api.get("pulls?state=open&per_page=100&head=" + Api::escape(owner + ":" + event.head_branch), [&](Json pull) {
-    if (text_at(pull, "/head/sha") == event.head && text_at(pull, "/head/repo/full_name") == event.head_repository)
+  api.get("pulls?state=open&per_page=100&head=" + Api::escape(owner + ":" + event.head_branch), [&](const Value& pull) {
+    if (pull["head"]["sha"].text() == event.head && pull["head"]["repo"]["full_name"].text() == event.head_repository)
       number = number_of(pull);
   });
   return number;
@@ -44,17 +42,17 @@ std::size_t PullRequest::of_workflow_run(const Api& api, const Event& event) {
 
 std::size_t PullRequest::merged_as(const Api& api, const std::string& commit) {
   std::size_t number = 0;
-  api.get(fmt::format("commits/{}/pulls", commit), [&](Json pull) {
-    if (text_at(pull, "/merge_commit_sha") == commit) number = number_of(pull);
+  api.get(fmt::format("commits/{}/pulls", commit), [&](const Value& pull) {
+    if (pull["merge_commit_sha"].text() == commit) number = number_of(pull);
   });
   return number;
 }
 
 PullRequest::State PullRequest::state() const {
   State found;
-  api_.get(fmt::format("pulls/{}", number_), [&](Json pull) {
-    found.head = text_at(pull, "/head/sha");
-    for (const Json label : elements_at(pull, "/labels")) found.labels.emplace_back(text_at(label, "/name"));
+  api_.get(fmt::format("pulls/{}", number_), [&](const Value& pull) {
+    found.head = pull["head"]["sha"].text();
+    for (const Value& label : pull["labels"].elements()) found.labels.emplace_back(label["name"].text());
   });
   return found;
 }
@@ -62,10 +60,10 @@ PullRequest::State PullRequest::state() const {
 std::optional<PullRequest::Comment> PullRequest::own_comment() const {
   const std::string author = author_.empty() ? login_of(api_) : author_;
   std::optional<Comment> found;
-  api_.get(fmt::format("issues/{}/comments?per_page=100", number_), [&](Json comment) {
-    const std::string body = replace_all(text_at(comment, "/body"), "\r\n", "\n");
-    if (!found && body.starts_with(marker_) && equal_ignoring_case(text_at(comment, "/user/login"), author)) {
-      found = {label_of(value_at(comment, "/id"), Decimal::point), body};
+  api_.get(fmt::format("issues/{}/comments?per_page=100", number_), [&](const Value& comment) {
+    const std::string body = replace_all(comment["body"].text(), "\r\n", "\n");
+    if (!found && body.starts_with(marker_) && equal_ignoring_case(comment["user"]["login"].text(), author)) {
+      found = {comment["id"].label(), body};
     }
   });
   return found;

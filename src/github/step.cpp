@@ -2,8 +2,8 @@
 
 #include <fstream>
 
+#include "base/error.hpp"
 #include "github/event.hpp"
-#include "model/error.hpp"
 #include "report/report.hpp"
 #include "report/words.hpp"
 

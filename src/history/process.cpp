@@ -11,7 +11,8 @@
 #include <system_error>
 #include <vector>
 
-#include "model/error.hpp"
+#include "base/error.hpp"
+#include "io/stream.hpp"
 
 namespace inferbudget {
 namespace {
@@ -26,9 +27,8 @@ std::vector<char*> pointers_to(Strings& texts) {
 /// A child's stream as a nameless file, which unlike a pipe needs nobody to drain it.
 class Spool {
  public:
-  explicit Spool(std::string_view text = {})
-      : file_(std::tmpfile(), [](std::FILE* file) { return file != nullptr ? std::fclose(file) : 0; }) {
-    const bool written = file_ && (text.empty() || std::fwrite(text.data(), text.size(), 1, file_.get()) == 1) &&
+  explicit Spool(std::string_view text = {}) : file_(temporary_file()) {
+    const bool written = (text.empty() || std::fwrite(text.data(), text.size(), 1, file_.get()) == 1) &&
                          std::fseek(file_.get(), 0, SEEK_SET) == 0;
     if (!written) throw Error("cannot write a temporary file: {}", std::generic_category().message(errno));
   }
@@ -96,7 +96,7 @@ Finished capture(const Strings& command, const Environment& environment, std::st
 
 TemporaryFolder::TemporaryFolder() {
   std::string pattern = std::filesystem::temp_directory_path() / "inferbudget-XXXXXX";
-  if (mkdtemp(pattern.data()) == nullptr) throw Error("{}: {}", pattern, std::generic_category().message(errno));
+  if (mkdtemp(pattern.data()) == nullptr) throw Error(Place{pattern}, "{}", std::generic_category().message(errno));
   path_ = std::filesystem::absolute(pattern);
 }
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "formats/value.hpp"
-#include "model/error.hpp"
+#include "base/error.hpp"
+#include "base/privacy.hpp"
 
 namespace inferbudget {
 namespace {
@@ -41,7 +41,7 @@ Repository::Repository(const std::string& remote, Environment environment)
   std::string url = named.succeeded ? std::string(trim(named.output)) : remote;
   is_own_remote_ = !named.succeeded && remote == "origin" && in_checkout({"remote"}).output.empty();
   if (is_own_remote_) url = facts[0];
-  if (!contains(url, ":")) url = fs::absolute(fs::path(named.succeeded ? facts[3] : "") / url).string();
+  if (!url.contains(":")) url = fs::absolute(fs::path(named.succeeded ? facts[3] : "") / url).string();
 
   // The checkout's credentials travel in the environment, so that they are never written to disk.
   Strings settings = lines_of(in_checkout({"config", "--null", "--local", "--includes", "--get-regexp",

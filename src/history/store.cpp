@@ -6,9 +6,9 @@
 #include <thread>
 #include <unordered_map>
 
-#include "formats/snapshot.hpp"
-#include "model/error.hpp"
-#include "model/parallel.hpp"
+#include "base/error.hpp"
+#include "base/parallel.hpp"
+#include "readers/snapshot/snapshot.hpp"
 
 namespace inferbudget {
 namespace {
@@ -111,7 +111,7 @@ std::vector<Run> Store::read(std::span<const Entry> entries) const {
   for (std::string_view rest = batch; texts.size() < entries.size();) {
     const std::size_t header = rest.find('\n');
     const auto size = parse_number(rest.substr(0, header));
-    if (!size) throw Error("{}:{}: the history lacks this file's content", branch_, entries[texts.size()].path);
+    if (!size) throw Error(Place{branch_ + ":" + entries[texts.size()].path}, "the history lacks this file's content");
     texts.push_back(rest.substr(header + 1, static_cast<std::size_t>(*size)));
     rest.remove_prefix(std::min(rest.size(), header + texts.back().size() + 2));
   }

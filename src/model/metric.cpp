@@ -5,10 +5,10 @@
 
 namespace inferbudget {
 
-std::span<const Metric> metric_catalogue() {
+std::span<const KnownMetric> known_metrics() {
   using enum Kind;
   using enum Better;
-  static constexpr auto kMetrics = std::to_array<Metric>({
+  static constexpr auto kMetrics = std::to_array<KnownMetric>({
       {"ttft", time, lower},
       {"tpot", time, lower},
       {"itl", time, lower},
@@ -17,39 +17,39 @@ std::span<const Metric> metric_catalogue() {
       {"output_tok_s", token_rate, higher},
       {"e2e_latency", time, lower},
       {"control_hz", frequency, higher},
-      {"peak_gpu_memory", memory, lower, "max"},
-      {"allreduce_wait_share", ratio, lower},
-      {"allreduce_wait", time, lower},
-      {"collective_wait_share", ratio, lower},
+      {"peak_gpu_memory", memory, lower, Role::peak, Stat::max},
+      {"allreduce_wait_share", ratio, lower, Role::allreduce_wait},
+      {"allreduce_wait", time, lower, Role::allreduce_wait},
+      {"collective_wait_share", ratio, lower, Role::collective_wait},
       {"idle_share", ratio, lower},
       {"step_time", time, lower},
       {"compute_time", time, lower},
-      {"span_time", time, lower},
-      {"span_count", count, lower},
-      {"span_duration", time, lower},
+      {"span_time", time, lower, Role::span},
+      {"span_count", count, lower, Role::span},
+      {"span_duration", time, lower, Role::span},
       {"bus_bandwidth", bandwidth, higher},
       {"time", time, lower},
-      {"nonfinite", count, lower, "sum"},
-      {"errors", count, lower, "sum"},
-      {"error_rate", ratio, lower, "mean"},
+      {"nonfinite", count, lower, Role::nonfinite, Stat::sum},
+      {"errors", count, lower, Role::errors, Stat::sum},
+      {"error_rate", ratio, lower, Role::error_rate, Stat::mean},
   });
   return kMetrics;
 }
 
-const Metric* find_metric(std::string_view name) {
-  const auto metrics = metric_catalogue();
-  const auto found = std::ranges::find(metrics, name, &Metric::name);
-  return found == metrics.end() ? nullptr : &*found;
+Metric::Metric(std::string_view name) : name_(name) {
+  const auto found = std::ranges::find(known_metrics(), name, &KnownMetric::name);
+  if (found != known_metrics().end()) known_ = &*found;
 }
 
-std::optional<Kind> kind_of_metric(std::string_view name) {
-  if (const Metric* metric = find_metric(name)) return metric->kind;
-  const auto unit = parse_field_name(name).unit;
-  return unit ? std::optional(unit->kind) : std::nullopt;
+std::optional<Kind> Metric::kind() const {
+  return is_known() ? known_->kind : parse_field_name(name_).unit.transform([](Unit unit) { return unit.kind; });
 }
 
-std::optional<Better> better_of(std::string_view metric, Kind kind) {
-  if (const Metric* known = find_metric(metric)) return known->better;
+std::optional<Better> Metric::better(Kind of_values) const {
+  return is_known() ? known_->better : better_of(of_values);
+}
+
+std::optional<Better> better_of(Kind kind) {
   if (kind == Kind::time || kind == Kind::memory) return Better::lower;
   if (kind == Kind::token_rate || kind == Kind::frequency || kind == Kind::bandwidth) return Better::higher;
   return std::nullopt;

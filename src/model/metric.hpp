@@ -1,36 +1,71 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 
+#include "model/stat.hpp"
 #include "model/unit.hpp"
 
 namespace inferbudget {
 
-enum class Better { lower, higher };
+enum class Better : std::uint8_t { lower, higher };
 
-/// A metric that means the same in every format. Any other name in a budget is a field of the records.
-struct Metric {
+/// What sets a metric apart from a plain measurement.
+enum class Role : std::uint8_t {
+  measurement,
+  /// Of several runs, the worst counts.
+  peak,
+  /// Time lost to other ranks.
+  allreduce_wait,
+  collective_wait,
+  /// About the spans that a budget's `span` names.
+  span,
+  /// These three count bad records, warm-up included.
+  nonfinite,
+  errors,
+  error_rate,
+};
+
+/// A metric that means the same in every format.
+struct KnownMetric {
   std::string_view name;
   Kind kind;
   Better better;
-  std::string_view default_stat = "median";
+  Role role = Role::measurement;
+  Stat default_stat = Stat::median;
+};
+std::span<const KnownMetric> known_metrics();
+
+/// What a budget is about: a known metric, or else a field of the records.
+class Metric {
+ public:
+  Metric() = default;
+  Metric(std::string_view name);
+  Metric(const char* name) : Metric(std::string_view(name)) {}
+  Metric(const std::string& name) : Metric(std::string_view(name)) {}
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] bool is_known() const { return known_ != nullptr; }
+  [[nodiscard]] Role role() const { return is_known() ? known_->role : Role::measurement; }
+  [[nodiscard]] Stat default_stat() const { return is_known() ? known_->default_stat : Stat::median; }
+  /// A known metric's kind, or the one that a field's suffix gives away.
+  [[nodiscard]] std::optional<Kind> kind() const;
+  /// `of_values` decides for a field.
+  [[nodiscard]] std::optional<Better> better(Kind of_values) const;
+
+  [[nodiscard]] bool counts_failures() const { return role() == Role::errors || role() == Role::error_rate; }
+  [[nodiscard]] bool is_tally() const { return role() == Role::nonfinite || counts_failures(); }
+
+  bool operator==(const Metric&) const = default;
+
+ private:
+  std::string name_;
+  const KnownMetric* known_ = nullptr;
 };
 
-std::span<const Metric> metric_catalogue();
-const Metric* find_metric(std::string_view name);
-
-/// The kind that a metric's name, or a field's suffix, gives away.
-std::optional<Kind> kind_of_metric(std::string_view name);
-std::optional<Better> better_of(std::string_view metric, Kind kind);
-
-/// Metrics that count bad records, warm-up included.
-constexpr bool counts_failures(std::string_view metric) { return metric == "errors" || metric == "error_rate"; }
-constexpr bool is_tally(std::string_view metric) { return metric == "nonfinite" || counts_failures(metric); }
-/// Metrics of the spans that a budget's `span` pattern names.
-constexpr bool is_span_metric(std::string_view metric) {
-  return metric == "span_time" || metric == "span_count" || metric == "span_duration";
-}
+std::optional<Better> better_of(Kind kind);
 
 }  // namespace inferbudget

@@ -23,7 +23,10 @@ struct Cost {
 
 /// Where a trace's time goes: what explains a change, small enough for a snapshot.
 struct Profile {
+  /// The names of the parts of `split`, as snapshots store them.
+  static constexpr const char* kCompute = "compute";
   static constexpr const char* kExposed = "exposed communication";
+  static constexpr const char* kIdle = "idle";
   static constexpr std::size_t kCosts = 40;
   static constexpr std::size_t kCollectives = 256;
 

@@ -12,6 +12,25 @@ std::string sorted_list(Strings items, std::string_view separator) {
   return join(items, separator);
 }
 
+/// Each part with its length, so that no two lists give the same text.
+std::string tuple_of(const Strings& parts) {
+  std::string text;
+  for (const std::string& part : parts) text += fmt::format("{}:{}", part.size(), part);
+  return text;
+}
+
+std::string set_of(Strings parts) {
+  std::ranges::sort(parts);
+  return tuple_of(parts);
+}
+
+std::string identity_of(const Filter& filter) {
+  Strings parts;
+  for (const Condition& condition : filter)
+    parts.push_back(tuple_of({condition.field, condition.negated ? "not" : "is", set_of(condition.patterns)}));
+  return set_of(parts);
+}
+
 }  // namespace
 
 std::string describe(const Filter& filter) {
@@ -37,20 +56,20 @@ bool Scope::admits(std::string_view path, std::string_view format) const {
          std::ranges::any_of(from, [&](const std::string& name) { return name == format || path_matches(name, path); });
 }
 
-std::string Query::selection() const {
-  std::string text = metric;
+Selection Query::selection() const {
+  std::string text = metric.name();
   if (!span.empty()) text += " span " + span;
   if (!by.empty()) text += " by " + sorted_list(by, ",");
   if (!scope.where.empty()) text += " where " + describe(scope.where);
-  if (unit) text += fmt::format(" in {} {}", unit->scale, canonical_unit(unit->kind));
-  for (const Scope& other : unless) text += " unless " + join(other.from) + " " + describe(other.where);
-  return text;
-}
-
-Query whole(std::string_view metric) {
-  Query query;
-  query.metric = metric;
-  return query;
+  const std::string in_unit = unit ? fmt::format(" in {} {}", unit->scale, canonical_unit(unit->kind)) : "";
+  text += in_unit;
+  Strings others;
+  for (const Scope& other : unless) {
+    text += " unless " + join(other.from) + " " + describe(other.where);
+    others.push_back(tuple_of({set_of(other.from), identity_of(other.where)}));
+  }
+  return {text,
+          fingerprint(tuple_of({metric.name(), span, set_of(by), identity_of(scope.where), in_unit, set_of(others)}))};
 }
 
 }  // namespace inferbudget

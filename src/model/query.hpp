@@ -6,8 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "model/stat.hpp"
-#include "model/unit.hpp"
+#include "model/metric.hpp"
 
 namespace inferbudget {
 
@@ -36,9 +35,19 @@ struct Scope {
   [[nodiscard]] bool admits(std::string_view path, std::string_view format) const;
 };
 
+/// Which samples a query takes from a file. Snapshots store it.
+struct Selection {
+  /// For people: "ttft by batch where case=a|b". Two selections can read alike.
+  std::string text;
+  /// Differs between any two. Snapshots from before release 1.3 have none, and go by their text.
+  std::string id;
+
+  auto operator<=>(const Selection&) const = default;
+};
+
 /// What to read from each artifact.
 struct Query {
-  std::string metric;
+  Metric metric;
   Scope scope;
   Strings by;
   std::string span;
@@ -55,11 +64,10 @@ struct Query {
   /// A count of 0 will pass a check, so a file with nothing in it must not give one.
   bool needs_evidence = false;
 
-  /// Equal for queries that select the same samples from a file. Snapshots store it.
-  [[nodiscard]] std::string selection() const;
+  [[nodiscard]] Selection selection() const;
 };
 
 /// All of a metric, unfiltered.
-Query whole(std::string_view metric);
+inline Query whole(Metric metric) { return {.metric = std::move(metric)}; }
 
 }  // namespace inferbudget

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/hash.hpp"
-#include "model/metric.hpp"
+#include "base/hash.hpp"
 
 namespace inferbudget {
 
@@ -20,16 +19,16 @@ Hash hash_of(const Labels& labels) {
   return hash;
 }
 
-double quantile_of_sorted(const std::vector<double>& sorted, double percent) {
+double quantile_of_sorted(std::span<const double> sorted, double percent) {
   const double rank = percent / 100 * static_cast<double>(sorted.size() - 1);
   const auto below = static_cast<std::size_t>(rank);
   return std::lerp(sorted[below], sorted[std::min(below + 1, sorted.size() - 1)], rank - std::floor(rank));
 }
 
-std::optional<double> Series::value(const Stat& stat) const {
+std::optional<double> Series::value(Stat stat) const {
   if (const auto found = stats.find(stat); found != stats.end()) return found->second;
-  if (stat == "count" && count > 0) return static_cast<double>(count);
-  const auto percent = percent_of(stat);
+  if (stat == Stat::count && count > 0) return static_cast<double>(count);
+  const auto percent = stat.percent();
   if (!percent || quantiles.empty()) return std::nullopt;
   if (quantiles.size() == count) return quantile_of_sorted(quantiles, *percent);
   const auto* const point = std::ranges::find(kGrid, *percent);
@@ -42,13 +41,13 @@ bool Series::is_boolean() const {
   if (kind != Kind::number || quantiles.empty() || !is_end(quantiles.front()) || !is_end(quantiles.back()))
     return false;
   // Between 0 and 1, only the two ends give so large a variance.
-  const double mean = value("mean").value_or(0);
-  return std::abs(std::pow(value("stddev").value_or(0), 2) - mean * (1 - mean)) < 1e-9;
+  const double mean = value(Stat::mean).value_or(0);
+  return std::abs(std::pow(value(Stat::stddev).value_or(0), 2) - mean * (1 - mean)) < 1e-9;
 }
 
 bool Run::is_faulty() const {
   return std::ranges::any_of(series, [](const Series& one) {
-    return one.nonfinite > 0 || (is_tally(one.metric) && one.value("sum").value_or(0) > 0);
+    return one.nonfinite > 0 || (one.metric.is_tally() && one.value(Stat::sum).value_or(0) > 0);
   });
 }
 

@@ -6,12 +6,12 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "model/profile.hpp"
-#include "model/stat.hpp"
-#include "model/unit.hpp"
+#include "model/query.hpp"
 
 namespace inferbudget {
 
@@ -42,7 +42,7 @@ struct Source {
   std::string format;
   std::size_t records = 0;
   /// The selections that were looked for in it, found or not.
-  Strings selections;
+  std::vector<Selection> selections;
   /// What was dropped or ignored.
   Strings notes;
   std::optional<Profile> profile;
@@ -61,8 +61,8 @@ constexpr std::size_t kBlocks = 8;
 /// the artifacts' verdict.
 struct Series {
   std::shared_ptr<const Source> source;
-  std::string selection;
-  std::string metric;
+  Selection selection;
+  Metric metric;
   /// What was measured: the load, the rank, the budget's `by`.
   Labels labels;
   /// What it was measured on, as the format names it: the model, the device.
@@ -89,7 +89,7 @@ struct Series {
   bool all_failed = false;
 
   /// The exact statistic, if the series has it.
-  [[nodiscard]] std::optional<double> value(const Stat& stat) const;
+  [[nodiscard]] std::optional<double> value(Stat stat) const;
   /// Every sample is 0 or 1.
   [[nodiscard]] bool is_boolean() const;
 };
@@ -109,6 +109,6 @@ struct Run {
 };
 
 /// NumPy's default (linear) quantile of sorted values.
-double quantile_of_sorted(const std::vector<double>& sorted, double percent);
+double quantile_of_sorted(std::span<const double> sorted, double percent);
 
 }  // namespace inferbudget

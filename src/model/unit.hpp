@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "model/text.hpp"
+#include "base/text.hpp"
 
 namespace inferbudget {
 

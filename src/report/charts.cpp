@@ -72,11 +72,16 @@ struct Box {
   double whisker_low, low, middle, high, whisker_high, value;
 };
 
-std::optional<Box> box_of(const Series* series, const Stat& stat) {
-  if (!series || !percent_of(stat == "mean" ? "median" : stat) || !series->value(stat)) return std::nullopt;
-  const double middle = series->value("median").value_or(series->value(stat).value_or(0));
-  const auto at = [&](const Stat& name) { return series->value(name).value_or(middle); };
-  return Box{at("p5"), at("p25"), middle, at("p75"), series->value("p95").value_or(at("p99")), at(stat)};
+std::optional<Box> box_of(const Series* series, Stat stat) {
+  if (!series || (!stat.percent() && stat != Stat::mean) || !series->value(stat)) return std::nullopt;
+  const double middle = series->value(Stat::median).value_or(series->value(stat).value_or(0));
+  const auto at = [&](Stat name) { return series->value(name).value_or(middle); };
+  return Box{at(Stat::at(5)),
+             at(Stat::at(25)),
+             middle,
+             at(Stat::at(75)),
+             series->value(Stat::at(95)).value_or(at(Stat::at(99))),
+             at(stat)};
 }
 
 constexpr int kWidth = 420;
@@ -134,7 +139,7 @@ std::string escape_html(std::string_view text) {
 std::string distribution_chart(const Check& check) {
   const auto now = box_of(check.series, check.stat);
   const auto before = box_of(check.baseline_series, check.stat);
-  if (!now || is_tally(check.metric)) return "";
+  if (!now || check.metric.is_tally()) return "";
   std::vector<double> values;
   for (const auto& box : {now, before}) {
     if (box) values.insert(values.end(), {box->whisker_low, box->whisker_high, box->value});

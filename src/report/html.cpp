@@ -10,9 +10,9 @@
 namespace inferbudget {
 namespace {
 
-constexpr std::string_view kStyle =
-#include "embedded/page.css.inc"
-    ;
+constexpr unsigned char kStyle[] = {
+#embed "page.css"
+};
 
 std::string page(std::string_view status, const std::string& key, const std::string& title, const std::string& body) {
   return fmt::format(
@@ -22,7 +22,8 @@ std::string page(std::string_view status, const std::string& key, const std::str
       "data:\">"
       "<link rel=\"icon\" href=\"data:,\"><title>inferbudget: {1}</title>\n<style>{2}</style></head>\n"
       "<body><header class=\"{0}\"><p>inferbudget{3}</p><h1>{1}</h1></header>\n{4}</body></html>\n",
-      status, escape_html(title), kStyle, key.empty() ? "" : " · " + escape_html(key), body);
+      status, escape_html(title), std::string(std::from_range, kStyle), key.empty() ? "" : " · " + escape_html(key),
+      body);
 }
 
 std::string list(std::string_view style, const Strings& lines) {
@@ -63,8 +64,8 @@ std::string check_html(const Check& check, bool is_open) {
   Strings small = check.warnings;
   if (const std::string line = confidence(check); !line.empty()) small.insert(small.begin(), line);
   body += list("small", small);
-  std::string figures =
-      figure(fmt::format("Samples: p5, quartiles, p95; the dot is the {}", check.stat), distribution_chart(check));
+  std::string figures = figure(fmt::format("Samples: p5, quartiles, p95; the dot is the {}", check.stat.name()),
+                               distribution_chart(check));
   figures += figure("History", history_chart(check));
   for (const auto& [caption, parts] : check.breakdowns) figures += figure(caption, bars(parts));
   if (!figures.empty()) body += "<div class=\"figures\">" + figures + "</div>";

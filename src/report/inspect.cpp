@@ -24,11 +24,11 @@ std::string metrics_table(const SeriesList& all, bool colour) {
         std::find_if(first, all.end(), [&](const Series* series) { return series->selection != (*first)->selection; });
     const SeriesList same(first, end);
     first = end;
-    const std::string& metric = same[0]->selection;
-    if (is_tally(same[0]->metric)) {
+    const std::string& metric = same[0]->selection.text;
+    if (same[0]->metric.is_tally()) {
       for (const Series* series : same) {
-        if (metric == "errors" || metric == "nonfinite")
-          tallied[metric] += static_cast<std::size_t>(std::ceil(std::min(series->value("sum").value_or(0), 1e18)));
+        if (series->metric.role() != Role::error_rate && metric == series->metric.name())
+          tallied[metric] += static_cast<std::size_t>(std::ceil(std::min(series->value(Stat::sum).value_or(0), 1e18)));
       }
       continue;
     }
@@ -37,7 +37,7 @@ std::string metrics_table(const SeriesList& all, bool colour) {
     for (std::size_t i = 0; i < std::min(same.size(), kMostSeries); ++i) {
       const Series& series = *same[i];
       Strings cells{i == 0 ? metric : "", subjects[i], series.count > 0 ? std::to_string(series.count) : ""};
-      for (const char* stat : {"min", "median", "mean", "p95", "max"})
+      for (const Stat stat : {Stat::min, Stat::median, Stat::mean, Stat::at(95), Stat::max})
         cells.push_back(quantity_cell(series.value(stat), series.kind));
       table.row(cells, style::kBold);
       if (!series.problem.empty()) table.line("    │ " + series.problem);
@@ -45,7 +45,7 @@ std::string metrics_table(const SeriesList& all, bool colour) {
     if (same.size() > kMostSeries)
       table.line(fmt::format("    and {} more series of {}", same.size() - kMostSeries, metric), style::kDim);
   }
-  const bool has_rows = std::ranges::any_of(all, [](const Series* series) { return !is_tally(series->metric); });
+  const bool has_rows = std::ranges::any_of(all, [](const Series* series) { return !series->metric.is_tally(); });
   if (!has_rows) table = TextTable("", colour);
   if (!has_rows) table.line("  none of the known metrics");
   for (const auto& [metric, total] : tallied) {
@@ -57,12 +57,12 @@ std::string metrics_table(const SeriesList& all, bool colour) {
   }
   if (!shared.empty()) table.line("  labels: " + describe(shared));
   const auto summary = std::ranges::find_if(all, [](const Series* series) {
-    return series->quantiles.empty() && series->stats.size() > 1 && !is_tally(series->metric);
+    return series->quantiles.empty() && series->stats.size() > 1 && !series->metric.is_tally();
   });
   if (summary != all.end()) {
     Strings stats;
-    for (const auto& stat : (*summary)->stats) stats.push_back(stat.first);
-    table.line(fmt::format("  summaries only, for {}: {}", (*summary)->metric, join(stats)));
+    for (const auto& stat : (*summary)->stats) stats.push_back(stat.first.name());
+    table.line(fmt::format("  summaries only, for {}: {}", (*summary)->metric.name(), join(stats)));
   }
   return table.render();
 }

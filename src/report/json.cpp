@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "formats/strict_json.hpp"
-#include "model/error.hpp"
+#include "base/error.hpp"
+#include "parse/strict_json.hpp"
 #include "report/report.hpp"
 
 namespace inferbudget {
@@ -24,8 +24,8 @@ Out check_json(const Check& check) {
   Out out = Out::object();
   out.get_ref<Out::object_t&>().reserve(26);
   out["name"] = check.name;
-  out["metric"] = or_null(check.metric);
-  out["stat"] = or_null(check.stat);
+  out["metric"] = or_null(check.metric.name());
+  out["stat"] = or_null(check.has_metric() ? check.stat.name() : "");
   out["labels"] = check.labels;
   out["subject"] = or_null(check.subject);
   out["unit"] = or_null(std::string(canonical_unit(check.kind)));
@@ -60,7 +60,7 @@ Outcome read_outcome(const StrictJson& json) {
 Check read_check(const StrictJson& json) {
   return {.name = json.text("name"),
           .metric = json.text("metric"),
-          .stat = json.text("stat"),
+          .stat = Stat::parse(json.text("stat")).value_or(Stat()),
           .labels = json.labels("labels"),
           .subject = json.text("subject"),
           .kind = kind_of_canonical(json.text("unit")),
@@ -104,8 +104,8 @@ std::string json_report(const Verdict& verdict) {
 
 Verdict parse_json_report(std::string text, const std::string& file) {
   JsonParser parser;
-  const StrictJson json(parser.parse(std::move(text), file, 1), file);
-  if (json.count("schema") != kSchema) throw Error("{}: not a JSON report of schema {}", file, kSchema);
+  const StrictJson json(parser.parse(std::move(text), {file, 1}), file);
+  if (json.count("schema") != kSchema) throw Error(Place{file}, "not a JSON report of schema {}", kSchema);
   Verdict verdict{
       read_outcome(json), {}, json.text("budget"), json.text("key"), json.text("baseline"), json.texts("loosened"),
       json.texts("notes")};

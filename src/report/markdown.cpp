@@ -16,7 +16,7 @@ std::string_view icon(Outcome outcome) {
 
 std::string fence_for(std::string_view text, std::size_t shortest) {
   std::string fence(shortest, '`');
-  while (contains(text, fence)) fence += '`';
+  while (text.contains(fence)) fence += '`';
   return fence;
 }
 
@@ -29,10 +29,11 @@ std::string code(std::string_view text) {
 /// Whether Markdown and GitHub leave a word alone: no markup, mention, link, reference or emoji code.
 bool is_inert(std::string_view word) {
   const auto is_plain = [](char c) {
-    return is_letter(c) || is_digit(c) || contains("%+-.,;'/()=", {&c, 1}) || static_cast<unsigned char>(c) > 127;
+    return is_letter(c) || is_digit(c) || std::string_view("%+-.,;'/()=").contains(c) ||
+           static_cast<unsigned char>(c) > 127;
   };
   const std::string lowered = lower(word);
-  return std::ranges::all_of(word, is_plain) && !contains(lowered, "www.") && !contains(lowered, "gh-");
+  return std::ranges::all_of(word, is_plain) && !lowered.contains("www.") && !lowered.contains("gh-");
 }
 
 /// Any text as a line of prose. Words that could be more than text go into code spans.
@@ -140,7 +141,7 @@ std::string markdown_report(const Verdict& verdict, std::size_t most_bytes) {
   std::vector<const Check*> folded;
   std::size_t problems = 0;
   for (const Check* check : by_importance(verdict)) {
-    if (!check->metric.empty() || ++problems > 10) {
+    if (check->has_metric() || ++problems > 10) {
       (check->outcome == Outcome::pass || check->outcome == Outcome::skipped ? folded : open).push_back(check);
       continue;
     }

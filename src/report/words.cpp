@@ -1,12 +1,13 @@
 #include "report/words.hpp"
 
 #include <fmt/format.h>
-#include <simdjson.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <map>
+
+#include "parse/json.hpp"
 
 namespace inferbudget {
 namespace {
@@ -24,7 +25,7 @@ std::string printable(std::string_view text) {
   while (!text.empty()) {
     const auto lead = static_cast<unsigned char>(text[0]);
     const std::string_view character = text.substr(0, lead < 0x80 ? 1 : lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4);
-    const bool is_valid = lead < 0x80 || simdjson::validate_utf8(character.data(), character.size());
+    const bool is_valid = lead < 0x80 || is_utf8(character);
     if (is_space(text[0])) {
       out += ' ';
     } else if (!is_valid || lead < 0x20 || lead == 0x7F || (lead > 0x7F && is_unsafe(character))) {

@@ -11,7 +11,7 @@ struct Interval {
   std::int64_t end = 0;
 
   [[nodiscard]] std::int64_t length() const { return end - begin; }
-  auto operator<=>(const Interval&) const = default;  // NOLINT(modernize-use-nullptr): misfires on <=>.
+  auto operator<=>(const Interval&) const = default;
 };
 
 /// The time that a set of intervals covers, overlaps counted once.

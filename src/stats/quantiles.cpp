@@ -9,6 +9,8 @@
 #include <memory_resource>
 #include <numeric>
 
+#include "model/series.hpp"
+
 namespace inferbudget {
 namespace {
 
@@ -105,18 +107,13 @@ void select(std::span<const double> values, std::span<Wanted> wanted, std::size_
 std::vector<double> quantiles(std::span<const double> values, std::span<const double> percents) {
   const std::size_t last = values.size() - 1;
   const auto position = [&](double percent) { return percent / 100 * static_cast<double>(last); };
-  const auto interpolate = [&](const auto& at) {
-    std::vector<double> result(percents.size());
-    std::ranges::transform(percents, result.begin(), [&](double percent) {
-      const auto below = static_cast<std::size_t>(position(percent));
-      return std::lerp(at(below), at(std::min(below + 1, last)), position(percent) - static_cast<double>(below));
-    });
-    return result;
-  };
+  std::vector<double> result(percents.size());
   if (values.size() <= kFew) {
-    std::array<double, kFew> sorted;
+    std::array<double, kFew> room;
+    const auto sorted = std::span(room).first(values.size());
     sort_few(values, sorted);
-    return interpolate([&](std::size_t rank) { return sorted[rank]; });
+    std::ranges::transform(percents, result.begin(), std::bind_front(quantile_of_sorted, sorted));
+    return result;
   }
 
   std::array<std::byte, 16'384> stack;
@@ -129,8 +126,12 @@ std::vector<double> quantiles(std::span<const double> values, std::span<const do
   }
   std::ranges::sort(wanted, {}, &Wanted::rank);
   select(values, wanted, 0, memory);
-  return interpolate(
-      [&](std::size_t rank) { return std::ranges::lower_bound(wanted, rank, {}, &Wanted::rank)->value; });
+  const auto at = [&](std::size_t rank) { return std::ranges::lower_bound(wanted, rank, {}, &Wanted::rank)->value; };
+  std::ranges::transform(percents, result.begin(), [&](double percent) {
+    const auto below = static_cast<std::size_t>(position(percent));
+    return std::lerp(at(below), at(std::min(below + 1, last)), position(percent) - static_cast<double>(below));
+  });
+  return result;
 }
 
 double median(std::span<const double> values) {

@@ -1,10 +1,10 @@
 // Any bytes as a budget file: an error, or budgets that can be judged.
 #include <cstdint>
 
+#include "base/error.hpp"
 #include "budget/changes.hpp"
-#include "formats/artifact.hpp"
 #include "gate/gate.hpp"
-#include "model/error.hpp"
+#include "readers/artifact.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace inferbudget;

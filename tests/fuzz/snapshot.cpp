@@ -1,11 +1,11 @@
 // Any bytes as a snapshot: an error, or a run that can be judged, explained and reported.
-#include "formats/snapshot.hpp"
+#include "readers/snapshot/snapshot.hpp"
 
 #include <cstdint>
 
+#include "base/error.hpp"
 #include "explain/explain.hpp"
 #include "gate/gate.hpp"
-#include "model/error.hpp"
 #include "report/report.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

@@ -2,8 +2,8 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "formats/artifact.hpp"
-#include "model/error.hpp"
+#include "base/error.hpp"
+#include "readers/artifact.hpp"
 
 namespace {
 
@@ -15,11 +15,12 @@ std::string outcome(const std::string& bytes, std::size_t piece_bytes) {
     for (const Series& series :
          read_artifact(Stream::of_text("file", bytes), true, {.everything = true, .survey = true}, {1, piece_bytes})
              .series) {
-      counts += fmt::format("{} {} {} {};", series.selection, series.count, series.nonfinite, series.problem.empty());
+      counts +=
+          fmt::format("{} {} {} {};", series.selection.text, series.count, series.nonfinite, series.problem.empty());
     }
     return counts;
   } catch (const Error& error) {
-    return contains(error.what(), "quote is never closed") ? "unclosed" : "refused";
+    return error.cause.contains("quote is never closed") ? "unclosed" : "refused";
   }
 }
 

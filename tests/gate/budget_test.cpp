@@ -1,6 +1,6 @@
+#include "base/error.hpp"
 #include "budget/changes.hpp"
-#include "input/json_pointer.hpp"
-#include "model/error.hpp"
+#include "parse/json.hpp"
 #include "sandbox.hpp"
 
 namespace inferbudget::test {
@@ -82,10 +82,14 @@ TEST_CASE("loosening a budget is told old against new, and tightening is not") {
 
 TEST_CASE("the schema names every key and metric that the parser takes") {
   JsonParser parser;
-  const Json schema = parser.parse(project_file("docs/budget.schema.json"), "schema", 1);
+  const Value schema = parser.parse(project_file("docs/budget.schema.json"), {"schema", 1});
+  const auto at = [&](std::string_view pointer) {
+    return std::ranges::fold_left(split(pointer.substr(1), '/'), schema,
+                                  [](const Value& json, auto key) { return json[key]; });
+  };
   const auto keys_at = [&](std::string_view pointer) {
     std::set<std::string> keys;
-    for (const auto& member : members_at(schema, pointer)) keys.emplace(member.key);
+    for (const auto& member : at(pointer).members()) keys.emplace(member.key());
     return keys;
   };
   const auto keys_offered = [](const std::string& text) {
@@ -99,7 +103,7 @@ TEST_CASE("the schema names every key and metric that the parser takes") {
   CHECK(keys_at("/definitions/format/properties") == keys_offered("formats: {a: {zzzzzzzz: 1}}"));
   CHECK(keys_at("/definitions/rule/properties") == keys_offered("formats: {a: {metrics: {ttft: {zzzzzzzz: 1}}}}"));
   CHECK(keys_at("/properties/trace/properties") == keys_offered("trace: {zzzzzzzz: 1}"));
-  CHECK(elements_at(schema, "/definitions/budget/properties/metric/examples").size() == metric_catalogue().size());
+  CHECK(at("/definitions/budget/properties/metric/examples").elements().size() == known_metrics().size());
 }
 
 TEST_CASE("each ready budget judges a fitting run") {

@@ -5,9 +5,9 @@
 
 #include <pugixml.hpp>
 
+#include "base/error.hpp"
 #include "github/step.hpp"
-#include "input/json.hpp"
-#include "model/error.hpp"
+#include "parse/json.hpp"
 #include "report/words.hpp"
 #include "sandbox.hpp"
 
@@ -46,7 +46,7 @@ std::string rendered(const std::string& markdown) {
 }
 
 bool could_steer_a_runner(const std::string& text) {
-  return contains(text, "##[") || contains(text, "\x1b") || contains(text, "\r") ||
+  return text.contains("##[") || text.contains("\x1b") || text.contains("\r") ||
          std::ranges::any_of(split(text, '\n'), [](std::string_view line) { return trim(line).starts_with("::"); });
 }
 
@@ -65,10 +65,9 @@ TEST_CASE("any name survives every report as text") {
     const Verdict verdict = verdict_naming(name);
     RC_ASSERT(elements_of(rendered(markdown_report(verdict))) == markdown_elements);
     RC_ASSERT(elements_of(junit_report(verdict)) == elements_of(junit_report(plain)));
-    RC_ASSERT(simdjson::validate_utf8(junit_report(verdict)));
-    if (!contains(name, "\n")) RC_ASSERT(count_bytes(html_report(verdict), '<') == count_bytes(html, '<'));
-    if (simdjson::validate_utf8(name))
-      RC_ASSERT(parse_json_report(json_report(verdict), "report").checks[0].name == name);
+    RC_ASSERT(is_utf8(junit_report(verdict)));
+    if (!name.contains("\n")) RC_ASSERT(count_bytes(html_report(verdict), '<') == count_bytes(html, '<'));
+    if (is_utf8(name)) RC_ASSERT(parse_json_report(json_report(verdict), "report").checks[0].name == name);
     for (const std::string& text :
          {terminal_report(verdict, false), markdown_report(verdict), junit_report(verdict), json_report(verdict)}) {
       RC_ASSERT(!could_steer_a_runner(text));
@@ -94,7 +93,7 @@ TEST_CASE("with 5,000 checks the comment fits, failures first") {
   const std::string text = markdown_report(verdict);
   CHECK(text.size() < 65'000);
   CHECK(text.find("check 1*") < text.find("check 3*"));
-  CHECK(!contains(text, "check 0 "));
+  CHECK(!text.contains("check 0 "));
   CHECK_SAYS(text.substr(0, 100), "2500 of 5000 checks failed");
   CHECK(elements_of(rendered(text)).starts_with("h3 table"));
 }
@@ -128,7 +127,7 @@ TEST_CASE("the comment can be rendered again from the JSON report, which is vali
 TEST_CASE("colour is for terminals only") {
   CHECK_SAYS(terminal_report(verdict_naming("a"), true), "\x1b[1;31m");
   CHECK(sparkline(std::vector{1.0, 1.0, 2.0}, 10) == "▁▁█");
-  CHECK(!contains(terminal_report(verdict_naming("a"), false), "\x1b"));
+  CHECK(!terminal_report(verdict_naming("a"), false).contains("\x1b"));
 }
 
 TEST_CASE("inspect shows what a budget needs, and no prompt") {
@@ -139,7 +138,7 @@ TEST_CASE("inspect shows what a budget needs, and no prompt") {
   for (const char* part :
        {"plain, 3 records", "ttft", "2 ms", "t.queue_us", "5 µs", "task (lift, push)", "1 warm-up record"})
     CHECK_SAYS(said, part);
-  for (const char* secret : {"brief", "k1"}) CHECK(!contains(said, secret));
+  for (const char* secret : {"brief", "k1"}) CHECK(!said.contains(secret));
 }
 
 TEST_CASE("every command's help has an example") {

@@ -5,7 +5,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "cli/commands.hpp"
+#include "cli/program.hpp"
 #include "report/report.hpp"
 
 namespace inferbudget::test {

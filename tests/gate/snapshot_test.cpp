@@ -71,7 +71,7 @@ TEST_CASE("a snapshot holds no prompt, secret or text that nobody chose") {
   const Sandbox box;
   const std::string text = box.run("snapshot " PROJECT_ROOT "/tests/fixtures/vllm-detailed.json -o -").said;
   CHECK_SAYS(text, "tiny");
-  for (const char* secret : {"private", "secret", "hf_"}) CHECK(!contains(text, secret));
+  for (const char* secret : {"private", "secret", "hf_"}) CHECK(!text.contains(secret));
 }
 
 TEST_CASE("stored snapshots open whole, and newer or damaged ones are refused") {

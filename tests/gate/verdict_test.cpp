@@ -141,7 +141,7 @@ TEST_CASE("series match by what was measured") {
   const Result sweep = box.check(budget, "pr --baseline main");
   CHECK(sweep.outcomes() == "fail pass skipped error");
   CHECK(sweep.verdict.checks[0].subject == "concurrency=8, model=n");
-  CHECK(sweep.verdict.checks[0].stat == "mean");
+  CHECK(sweep.verdict.checks[0].stat == Stat::mean);
   CHECK_SAYS(box.check(budget, "other-model.json --baseline one.json").said, "model is n; in the baseline, m");
   CHECK_SAYS(box.check(budget, "pr/z.json --baseline one.json").said,
              "the baseline measured concurrency=1, and this run concurrency=16");
@@ -181,7 +181,7 @@ TEST_CASE("a boolean is held by its mean, however many records there are") {
   CHECK(result.verdict.checks[0].value == doctest::Approx(14.0 / 26));
   flags[20] = 0.5;
   CHECK(Sandbox("a.json", records("score", flags)).check("metric: score, min: 0.9", "a.json").verdict.checks[0].stat ==
-        "median");
+        Stat::median);
 }
 
 TEST_CASE("--strict needs a baseline even where an absolute limit holds") {
@@ -218,6 +218,25 @@ TEST_CASE("of several runs, peaks take the worst and timings the median") {
     box.write(fmt::format("{}.json", run), fmt::format(R"({{"ttft_ms": {0}, "peak_gpu_memory_mb": {0}}})", run));
   CHECK(box.check("metric: ttft, max: 5 ms\nmetric: peak_gpu_memory, max: 5 MiB", "--runs 1.json 9.json 2.json")
             .outcomes() == "pass fail");
+}
+
+TEST_CASE("budgets that read alike keep their own samples, through a snapshot too") {
+  const Sandbox box("a.jsonl",
+                    R"({"ttft_ms": 10, "case": "a"} {"ttft_ms": 10, "case": "b"} {"ttft_ms": 90, "case": "a|b"})");
+  const std::string budgets =
+      "metric: ttft, max: 50 ms, where: {case: [a, b]}\nmetric: ttft, max: 50 ms, where: {case: 'a|b'}";
+  CHECK(box.check(budgets, "a.jsonl").outcomes() == "pass fail");
+  REQUIRE(box.run("snapshot a.jsonl -o s.json").status == 0);
+  CHECK(box.check(budgets, "s.json").outcomes() == "pass fail");
+}
+
+TEST_CASE("a key after a list too long to hold in one piece still selects") {
+  const Sandbox box("a.json",
+                    R"({"results": [)" +
+                        join(Strings(100'000, R"({"ttft_ms": 10, "pad": "................................"})")) +
+                        R"(], "build": "debug"})");
+  CHECK(box.check("metric: ttft, max: 50 ms, where: {build: {not: debug}}", "a.json").status == 2);
+  CHECK(box.check("metric: ttft, max: 50 ms, where: {build: debug}", "a.json").verdict.checks[0].samples == 100'000);
 }
 
 TEST_CASE("a team's own format needs no code") {

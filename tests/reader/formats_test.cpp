@@ -61,7 +61,7 @@ TEST_CASE("vLLM's arrays count only requests that worked") {
 TEST_CASE("vLLM's summaries flip into rates, and zeros from a failed run are no result") {
   const Run run = fixture("vllm-summary.json");
   CHECK(value(run, "decode_tok_s", "p1") == 50);
-  CHECK(!series_of(run, "decode_tok_s").value("mean"));
+  CHECK(!series_of(run, "decode_tok_s").value(Stat::mean));
   CHECK(series_of(run, "ttft").labels == Labels{{"concurrency", "8"}, {"rate", "inf"}});
   CHECK(
       refusal(

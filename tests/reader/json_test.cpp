@@ -2,8 +2,11 @@
 #include <rapidcheck.h>
 #include <simdjson.h>
 
-#include "formats/snapshot.hpp"
-#include "input/json_walker.hpp"
+#include <random>
+
+#include "parse/json.hpp"
+#include "readers/artifact.hpp"
+#include "readers/snapshot/snapshot.hpp"
 #include "support.hpp"
 
 namespace inferbudget::test {
@@ -20,10 +23,11 @@ std::string tricky_record(bool pretty) {
                      *rc::gen::inRange(0, 3));
 }
 
+/// Whether the parser takes these objects, as it would a piece of a file.
 bool walks(std::string text) {
   const std::size_t size = text.size();
   text.append(kPiecePadding, ' ');
-  return JsonWalker().walk({text.data(), size}, [](const JsonItem& /*item*/) {}) == "";
+  return JsonParser().visit_objects({text.data(), size}, [](const Record& /*record*/) {});
 }
 
 }  // namespace
@@ -44,7 +48,7 @@ TEST_CASE("any cut into pieces and any number of threads give the same series") 
   }));
 }
 
-TEST_CASE("the stencil and the syntax check accept what simdjson's full parser does") {
+TEST_CASE("the parser accepts what simdjson's full parse does, on any line") {
   const std::string sound = R"({"a": 12.5, "b": "text", "c": [1, -2, 3.25], "d": {"e": null, "f": true}, "g": -7})";
   CHECK(rc::check([&] {
     for (int round = 0; round < 40; ++round) {
@@ -52,22 +56,23 @@ TEST_CASE("the stencil and the syntax check accept what simdjson's full parser d
       const auto at = *rc::gen::resize(100, rc::gen::inRange<std::size_t>(1, sound.size() - 1));
       changed.replace(at, *rc::gen::resize(100, rc::gen::inRange<std::size_t>(0, 2)),
                       *rc::gen::element<std::string>("", "1", ".", "-", "/", ",", ":", "\"", "x", " ", "}", "]", "[",
-                                                     "e", "\x01", "\xff"));
+                                                     "e", "0", "\\", "\x01", "\xff"));
       simdjson::dom::parser parser;
-      // Programs also write "1." and "-.5", and their value is not in doubt.
       const bool is_sound = parser.parse(changed).error() == simdjson::SUCCESS;
       RC_ASSERT(walks(changed) == walks(sound + "\n" + changed));
-      if (!contains(changed, "}}") && !contains(changed, ".e")) RC_ASSERT(walks("[" + changed + "]") == is_sound);
+      RC_ASSERT(walks(changed) == is_sound);
     }
   }));
 }
 
 TEST_CASE("members that nothing reads are checked as strictly as the others") {
   const std::string sound = R"({"a": [{"b": 1, "c": [{"": {}}]}, {"b": "x"}], "d": {"": {"b": 2}}, "e": [], "f": 1})";
-  const auto walks_unread = [](std::string text) {
-    const std::size_t size = text.size();
-    JsonWalker walker([](std::string_view key, std::size_t /*depth*/) { return key == "f"; });
-    return walker.walk({text.append(kPiecePadding, ' ').data(), size}, [](const JsonItem& /*item*/) {}) == "";
+  const auto reads = [](const std::string& text) {
+    try {
+      return !read_artifact(Stream::of_text("a.json", text), true, {{whole("f")}}, {}).sources.empty();
+    } catch (const Error&) {
+      return false;
+    }
   };
   const std::string learned = sound + R"({"a": {"": {"b": 1}}, "d": [{"b": 2}, 3], "e": [{}], "f": 1})";
   for (std::size_t at = 1; at + 1 < sound.size(); ++at) {
@@ -75,7 +80,11 @@ TEST_CASE("members that nothing reads are checked as strictly as the others") {
       for (const std::size_t dropped : {0, 1, 2}) {
         const std::string changed = std::string(sound).replace(at, dropped, other);
         CAPTURE(changed);
-        REQUIRE(walks_unread(learned + changed) == walks(changed));
+        simdjson::dom::parser parser;
+        const bool is_sound = parser.parse(changed).error() == simdjson::SUCCESS;
+        REQUIRE(walks(learned + changed) == is_sound);
+        REQUIRE(reads(learned + changed) == reads(changed + learned));
+        REQUIRE((reads(learned + changed) || !is_sound));
       }
     }
   }
@@ -108,7 +117,8 @@ TEST_CASE("a format is recognised by a field that comes late in a large first el
 TEST_CASE("a malformed record is refused with its line, wherever the pieces end") {
   for (const char* bad :
        {R"({"ttft_ms": 1, "x": tru})", R"({"ttft_ms": 1, "x": 1.2.3})", R"({"ttft_ms": 1, "x": [1,,2]})",
-        R"({"ttft_ms" 1})", R"({"ttft_ms": 1)", "oops", "7", "{\"ttft_ms\": 1, \"x\": \"\xff\"}"}) {
+        R"({"ttft_ms": 007})", R"({"x": 007})", R"({"x": -1.#IND})", R"({"x": "C:\data"})", R"({"ttft_ms" 1})",
+        R"({"ttft_ms": 1)", "oops", "7", "{\"ttft_ms\": 1, \"x\": \"\xff\"}"}) {
     for (const std::size_t piece : {16, 50, 100'000}) {
       std::string text;
       for (int line = 1; line <= 40; ++line)
@@ -164,6 +174,43 @@ TEST_CASE("a document too large to hold is streamed, and what surrounds its reco
   CHECK(value(run, "peak_gpu_memory", "max") == 7);
   CHECK(value(run, "nonfinite", "sum") == 1);
   CHECK_SAYS(refusal(text + R"({"ttft_ms": 9}])"), "cut short");
+}
+
+TEST_CASE("a document means the same however long its lists are") {
+  CHECK(rc::check([] {
+    const auto list = [] {
+      Strings records(*rc::gen::inRange<std::size_t>(0, 12));
+      for (std::string& record : records) record = tricky_record(false);
+      return "[" + join(records, ",\n") + "]";
+    };
+    Strings members{R"("model": "m")", R"("build": "debug")", R"("failed": 2)", R"("loss": NaN)", R"("ids": [1, 2])"};
+    for (const char* key : {"short", "long", "warmup", "errors"})
+      members.push_back(fmt::format(R"("{}": {})", key, list()));
+    std::erase_if(members,
+                  [](const std::string& /*member*/) { return *rc::gen::resize(100, rc::gen::inRange(0, 4)) == 0; });
+    std::ranges::shuffle(members, std::minstd_rand(*rc::gen::arbitrary<unsigned>()));
+    const std::string text = R"({"ttft_ms": 3, )" + join(members) + "}";
+    Reading reading{
+        {{.metric = "ttft", .scope = {.where = {{"build", {"debug"}, true}}}}, {.metric = "ttft", .by = {"build"}}}};
+    if (*rc::gen::arbitrary<bool>()) reading.queries.push_back(whole("long[*].case"));
+    const std::string held_whole = write_snapshot(read_text(text, "run.json", reading));
+    reading.pacing = {2, *rc::gen::resize(100, rc::gen::inRange<std::size_t>(1, 300))};
+    RC_ASSERT(write_snapshot(read_text(text, "run.json", reading)) == held_whole);
+  }));
+}
+
+TEST_CASE("a pipe can be looked into further than memory holds") {
+  const std::string text =
+      R"({"a": [)" + join(Strings(400'000, R"({"ttft_ms": 5})"), ",\n") + R"(], "b": [{"ttft_ms": 9}]})";
+  Stream pipe("pipe", [rest = std::string_view(text)](char* buffer, std::size_t size) mutable {
+    const std::size_t got = rest.copy(buffer, size);
+    rest.remove_prefix(got);
+    return got;
+  });
+  const Run run = read_artifact(std::move(pipe), true, {{whole("ttft")}}, {});
+  CHECK(values(run, "ttft", "sum") == std::vector{2e6, 9.0});
+  CHECK(run.series[0].labels == Labels{{"list", "a"}});
+  CHECK_SAYS(refusal(replace_all(text, "9}", "9 9}")), "run.json:400000:");
 }
 
 TEST_CASE("a request that failed has no timing, in whatever way it says so") {

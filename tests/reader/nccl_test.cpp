@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 #include <rapidcheck.h>
 
-#include "formats/snapshot.hpp"
-#include "model/error.hpp"
+#include "base/error.hpp"
+#include "readers/snapshot/snapshot.hpp"
 #include "support.hpp"
 
 namespace inferbudget::test {

@@ -1,10 +1,11 @@
+#include <csv.h>
 #include <fmt/format.h>
 #include <rapidcheck.h>
 
-#include "formats/snapshot.hpp"
-#include "input/decode.hpp"
-#include "input/table.hpp"
-#include "model/error.hpp"
+#include "base/error.hpp"
+#include "io/decode.hpp"
+#include "parse/table.hpp"
+#include "readers/snapshot/snapshot.hpp"
 #include "support.hpp"
 
 namespace inferbudget::test {
@@ -12,7 +13,20 @@ namespace {
 
 Reading with_format(const std::string& yaml) { return {.formats = parse_formats(yaml::Node::parse("formats", yaml))}; }
 
-std::string decoded(const std::string& bytes) { return as_utf8(decompressed(Stream::of_text("file", bytes))).rest(); }
+std::string decoded(const std::string& bytes) { return as_text(Stream::of_text("file", bytes)).rest(); }
+
+Strings cells_by_libcsv(const std::string& row) {
+  Strings cells;
+  const auto add = [](void* text, std::size_t size, void* all) {
+    static_cast<Strings*>(all)->emplace_back(trim({static_cast<const char*>(text), size}));
+  };
+  csv_parser parser{};
+  csv_init(&parser, 0);
+  csv_parse(&parser, row.data(), row.size(), add, nullptr, &cells);
+  csv_fini(&parser, add, nullptr, &cells);
+  csv_free(&parser);
+  return cells;
+}
 
 }  // namespace
 
@@ -87,9 +101,9 @@ TEST_CASE("a row's cells are those that libcsv finds") {
     const std::string row = fmt::format("{},7,{}", cell(), cell());
     const std::string text = "a,ttft_ms,b\nx,1,y\n" + row + *rc::gen::element("\n", "\r\n") + "x,nan,y\n";
     const Run run = read_text(text, "r.csv", {{{.metric = "ttft", .by = {"a", "b"}}}});
-    const Strings cells = split_row(row, ',');
+    const Strings cells = cells_by_libcsv(row);
     RC_ASSERT(run.series[1].labels == (Labels{{"a", cells[0]}, {"b", cells[2]}}));
-    RC_ASSERT(contains(run.series[0].findings.at(0), fmt::format("line {}", 4 + count_bytes(row, '\n'))));
+    RC_ASSERT(run.series[0].findings.at(0).contains(fmt::format("line {}", 4 + count_bytes(row, '\n'))));
   }));
 }
 

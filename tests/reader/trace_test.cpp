@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 #include <rapidcheck.h>
 
-#include "formats/snapshot.hpp"
+#include "readers/snapshot/snapshot.hpp"
 #include "stats/intervals.hpp"
 #include "support.hpp"
 
@@ -34,11 +34,8 @@ const Strings kTwoSteps{span("user_annotation", "ProfilerStep#1", 0, 100, 9),
 
 TEST_CASE("interval arithmetic agrees with counting every tick") {
   CHECK(rc::check([] {
-    const auto interval = rc::gen::apply(
-        [](int begin, int length) {
-          return Interval{begin, begin + length};
-        },
-        rc::gen::inRange(0, 80), rc::gen::inRange(0, 20));
+    const auto interval = rc::gen::apply([](int begin, int length) { return Interval{begin, begin + length}; },
+                                         rc::gen::inRange(0, 80), rc::gen::inRange(0, 20));
     const auto a = *rc::gen::container<std::vector<Interval>>(interval);
     const auto b = *rc::gen::container<std::vector<Interval>>(interval);
     const Interval window = *interval;

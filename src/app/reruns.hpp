@@ -1,0 +1,12 @@
+#pragma once
+
+#include "app/commands.hpp"
+#include "gate/gate.hpp"
+
+namespace inferbudget {
+
+/// Runs the options' commands, adding to `evidence`, until every check is decided or the runs or the time are used up.
+Verdict rerun(const BudgetFile& budgets, const Reading& reading, Evidence& evidence, Policy policy,
+              const Options& options, Console& console);
+
+}  // namespace inferbudget

@@ -1,0 +1,106 @@
+#include "app/session.hpp"
+
+#include "app/inputs.hpp"
+#include "app/reruns.hpp"
+#include "base/error.hpp"
+#include "budget/changes.hpp"
+#include "explain/explain.hpp"
+#include "readers/snapshot/snapshot.hpp"
+
+namespace inferbudget {
+namespace {
+
+/// Enough for the noise, and for small losses to show.
+constexpr std::size_t kHistoryRuns = 50;
+
+}  // namespace
+
+void Session::gather_baselines(const Reading& reading) {
+  for (const std::string& path : options_.baselines) {
+    evidence_.baselines.push_back(read_with_progress({path}, reading, options_, console_));
+    evidence_.baselines_are_named = true;
+    if (evidence_.baselines.back().is_faulty())
+      baseline_notes_.push_back(path + ": this baseline has failed requests or NaN");
+  }
+  if (!options_.history) return;
+  const Repository& repository = repository_.emplace(options_.remote, console_.environment);
+  const Event event = read_event(console_.environment);
+  const auto base = options_.base.empty() ? base_commit(event, repository) : repository.resolve(options_.base);
+  baseline_ = "none, because this is the first commit";
+  if (!base) return;
+  if (const auto before = event.is_on_default_branch ? std::nullopt : repository.file_at(*base, budgets_.path)) {
+    try {
+      loosened_ = loosened_budgets(parse_budget_file(budgets_.path, *before), budgets_);
+    } catch (const Error&) {
+      baseline_notes_.emplace_back("the base commit's budget file is broken, so it was not compared with this one");
+    }
+  }
+  if (!options_.baseline_command.empty()) return;
+  History history = Store(repository, options_.branch, options_.key).load(*base, kHistoryRuns);
+  evidence_.baselines = std::move(history.runs);
+  baseline_ = std::move(history.description);
+}
+
+Verdict Session::verdict(bool accepts_regressions) {
+  policy_ = {options_.strict, accepts_regressions};
+  std::string stage = "usage";
+  bool is_running = false;
+  try {
+    const bool reruns = !options_.command.empty();
+    if (!reruns && options_.paths.empty() && options_.runs.empty() && !options_.baselines.empty())
+      throw Error("name the artifacts to check before --baseline, which takes every path after it");
+    if (reruns != (options_.paths.empty() && options_.runs.empty()))
+      throw Error("name either the artifacts to check or a command to run");
+    if (!options_.baseline_command.empty() && !options_.baselines.empty())
+      throw Error("give --baseline or --baseline-command, not both");
+    stage = "budget";
+    budgets_ = load_budgets(options_);
+    Reading reading = budgets_.reading();
+    reading.everything = reads_everything;
+    stage = "artifact";
+    if (!options_.paths.empty())
+      evidence_.candidates.push_back(read_with_progress(options_.paths, reading, options_, console_));
+    for (const std::string& path : options_.runs)
+      evidence_.candidates.push_back(read_with_progress({path}, reading, options_, console_));
+    stage = "baseline";
+    gather_baselines(reading);
+    stage = "run";
+    is_running = true;
+    if (!options_.baseline_command.empty()) baseline_.clear();
+    return finished(reruns ? rerun(budgets_, reading, evidence_, policy_, options_, console_)
+                           : judge(budgets_, evidence_, policy_));
+  } catch (const std::exception& error) {
+    Verdict verdict{.budget_path = budgets_.path, .key = options_.key};
+    verdict.add_problem(
+        stage, dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "there is not enough memory" : error.what());
+    evidence_.baselines.clear();
+    if (is_running) evidence_.candidates.clear();
+    return verdict;
+  }
+}
+
+Verdict Session::with_regressions_accepted() {
+  policy_.accepts_regressions = true;
+  return finished(judge(budgets_, evidence_, policy_));
+}
+
+Verdict Session::finished(Verdict verdict) const {
+  explain(verdict, evidence_.candidates);
+  verdict.key = options_.key;
+  const bool lacks_any = !options_.history && evidence_.baselines.empty() && verdict.count(Outcome::skipped) > 0;
+  verdict.baseline = lacks_any ? "none; give --baseline or --history" : baseline_;
+  verdict.loosened = loosened_;
+  verdict.notes.insert(verdict.notes.end(), baseline_notes_.begin(), baseline_notes_.end());
+  return verdict;
+}
+
+bool Session::record() {
+  if (!repository_ || evidence_.candidates.empty()) return false;
+  // Repetitions in one job share a machine and an hour, so the history takes only one of them.
+  const Run& run = evidence_.candidates.front();
+  if (!run.problems.empty() || run.series.empty()) return false;
+  Store(*repository_, options_.branch, options_.key).record(repository_->resolve("HEAD"), write_snapshot(run));
+  return true;
+}
+
+}  // namespace inferbudget
