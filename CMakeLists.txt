@@ -33,7 +33,8 @@ if(INFERBUDGET_SANITIZE)
 endif()
 
 # The system's C++ runtime may be older than the compiler's.
-execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libstdc++.so OUTPUT_VARIABLE runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
+separate_arguments(flags UNIX_COMMAND "${CMAKE_CXX_FLAGS}")
+execute_process(COMMAND ${CMAKE_CXX_COMPILER} ${flags} -print-file-name=libstdc++.so OUTPUT_VARIABLE runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
 file(REAL_PATH ${runtime} runtime)
 cmake_path(GET runtime PARENT_PATH CMAKE_BUILD_RPATH)
 

@@ -77,10 +77,15 @@ runs:
 
     - id: restore
       if: steps.find.outputs.cache-key != ''
-      uses: actions/cache/restore@v5
+      uses: actions/cache/restore@v6
       with:
         path: ${{ steps.find.outputs.prefix }}
         key: ${{ steps.find.outputs.cache-key }}
+
+    # No hosted runner has GCC 16, so the build takes it from conda-forge.
+    - if: steps.find.outputs.cache-key != '' && steps.restore.outputs.cache-hit != 'true'
+      uses: mamba-org/setup-micromamba@v3
+      with: {init-shell: none}
 
     - id: build
       if: steps.find.outputs.cache-key != '' && steps.restore.outputs.cache-hit != 'true'
@@ -91,7 +96,7 @@ runs:
 
     # Saved now, because a cache's own last step does not run once the gate has failed the job.
     - if: steps.build.outcome == 'success'
-      uses: actions/cache/save@v5
+      uses: actions/cache/save@v6
       with:
         path: ${{ steps.find.outputs.prefix }}
         key: ${{ steps.find.outputs.cache-key }}

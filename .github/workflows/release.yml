@@ -14,9 +14,11 @@ jobs:
     runs-on: ${{ matrix.runner }}
     container: debian:12
     steps:
-      - run: apt-get update && apt-get install -y git ca-certificates
+      - run: apt-get update && apt-get install -y git ca-certificates curl bzip2
       - uses: actions/checkout@v7
       - run: git config --global --add safe.directory '*'
+      - uses: mamba-org/setup-micromamba@v3
+        with: {init-shell: none}
       - run: tests/run
       - run: test "$(build/inferbudget --version)" = "inferbudget ${GITHUB_REF_NAME#v}"
       - run: tests/packages build

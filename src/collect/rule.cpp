@@ -139,20 +139,21 @@ class BoundRule::Extraction {
     std::array<double, kMostStages> parts;
     std::size_t count = 0;
     double sum = 0;
-    const std::string* blamed = &rule_.fields_.front().accessor.name;
+    const Field* blamed = rule_.fields_.data();
     for (const Field& field : rule_.fields_) {
       double part = 0;
       bool is_there = false;
-      if (std::isfinite(sum)) blamed = &field.accessor.name;
       each_number(field, [&](double value) {
         part += value;
         is_there = true;
       });
       if (!is_there) return;
+      if (!std::isfinite(part) && std::isfinite(sum)) [[unlikely]]
+        blamed = &field;
       sum += part;
       if (count < parts.size()) parts[count++] = part;
     }
-    add_sample(sum, *blamed);
+    add_sample(sum, blamed->accessor.name);
     if (rule_.inverted_ || !std::isfinite(sum)) return;
     ++into_.staged;
     for (std::size_t i = 0; i < count; ++i) into_.add_stage(i, rule_.fields_[i].accessor.name, parts[i]);

@@ -41,7 +41,8 @@ static_assert(kPiecePadding > simdjson::SIMDJSON_PADDING + 2);
 /// Whether padded text starts with the key and its closing quote, which stand in padded text too. It may miss a long
 /// key.
 bool starts_with_key(const char* text, std::string_view key) {
-  const std::uint64_t same = bytes_agreeing(text, key.data()) | bytes_agreeing(text + 16, key.data() + 16) << 16U;
+  std::uint64_t same = bytes_agreeing(text, key.data());
+  if (key.size() >= 16) same |= bytes_agreeing(text + 16, key.data() + 16) << 16U;
   return std::cmp_greater(std::countr_one(same), key.size());
 }
 

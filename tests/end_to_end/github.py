@@ -116,7 +116,7 @@ def run_action(github, workspace, name, event, inputs, token=WRITE_TOKEN, ref="r
     context.update({f"inputs.{key}": str(inputs.get(key, expand(spec.get("default", "")))) for key, spec in action["inputs"].items()})
     status, log = 0, ""
     for step in action["runs"]["steps"]:
-        if status or ("if" in step and not holds(step["if"])):
+        if status or ("if" in step and not holds(step["if"])) or "micromamba" in step.get("uses", ""):
             continue
         if "uses" in step:
             path, stored = expand(step["with"]["path"]), cache / expand(step["with"]["key"])

@@ -11,11 +11,11 @@ namespace inferbudget::test {
 namespace {
 
 Run run_of(const std::vector<double>& values) {
-  static const auto source = std::make_shared<Source>(Source{"run", "plain", 1, {"ttft"}});
+  static const auto source = std::make_shared<Source>(Source{"run", "plain", 1, {{"ttft"}}});
   Run run{"run", {source}};
   for (const double value : values) {
     run.series.push_back({source,
-                          "ttft",
+                          {"ttft"},
                           "ttft",
                           {{"case", std::to_string(run.series.size())}},
                           {},
@@ -23,7 +23,7 @@ Run run_of(const std::vector<double>& values) {
                           Kind::time,
                           1,
                           0,
-                          {{"median", value}}});
+                          {{Stat::median, value}}});
   }
   return run;
 }
