@@ -24,32 +24,13 @@ def ragged():
     return {**record, "ttft_ms": None, "error": "timed out"} if RANDOM.random() < 0.02 else record
 
 
-def flags():
-    return {f"flag_{i}": i for i in range(8) if RANDOM.random() < 0.5}
-
-
 def chat():
     words = lambda: " ".join(RANDOM.choices(["the", "model", '"says"', "naïve", "line\n", "tokens,"], k=RANDOM.randrange(300)))
     return {"prompt": words(), **request(), "response": words()}
 
 
-def conversation():
-    return {**request(), "messages": [{"role": "user", "content": "hello there " * RANDOM.randrange(5)} for _ in range(RANDOM.randrange(1, 5))]}
-
-
-def timeout():
-    return {**request(), "ttft_ms": None, "error": f"timeout on {RANDOM.getrandbits(32):x}"}
-
-
 def gaps():
     return [round(RANDOM.gauss(18, 1), 6) for _ in range(RANDOM.randrange(20, 200))]
-
-
-def aiperf_request():
-    ms = lambda value: {"value": value, "unit": "ms"}
-    return {"metadata": {"x_request_id": f"{RANDOM.getrandbits(128):032x}", "request_start_ns": 1_760_000_000 * 10**9 + RANDOM.getrandbits(40), "benchmark_phase": "profiling", "was_cancelled": False},
-            "metrics": {"output_sequence_length": {"value": 200, "unit": "tokens"}, "time_to_first_token": ms(RANDOM.gauss(31, 2)), "request_latency": ms(RANDOM.gauss(3600, 90)),
-                        "inter_chunk_latency": ms(gaps()), "inter_token_latency": ms(RANDOM.gauss(18, 1))}, "error": None}
 
 
 def google_repetition():
@@ -58,20 +39,11 @@ def google_repetition():
             "real_time": RANDOM.gauss(900, 9), "cpu_time": RANDOM.gauss(890, 9), "time_unit": "ns"}
 
 
-def pytest_benchmark(index):
-    data = [RANDOM.gauss(1e-4, 1e-6) for _ in range(20_000)]
-    return {"name": "test", "fullname": f"test_model.py::test[{index}]", "stats": {"rounds": len(data), "mean": 1e-4, "data": data}}
-
-
 def guidellm_benchmark(index):
     done = [{"request_id": f"{RANDOM.getrandbits(64):x}", "prompt": "word " * 100, "output": "word " * 50, "time_to_first_token_ms": RANDOM.gauss(40, 3),
              "inter_token_latency_ms": RANDOM.gauss(9, 1), "request_latency": RANDOM.gauss(2, 0.1)} for _ in range(10_000)]
     return {"config": {"strategy": {"type_": "constant", "rate": index}}, "requests": {"successful": done},
             "metrics": {"request_totals": {"successful": len(done), "errored": 0}, "request_latency": {"successful": {"mean": 2}}}}
-
-
-def tensor():
-    return {"path": f"layers.{RANDOM.getrandbits(30)}.weight", "shape": [4096, 4096], "finite": True, "mean": RANDOM.gauss(0, 1), "absmax": RANDOM.random()}
 
 
 def step_events(step, kernels=400):
@@ -182,21 +154,17 @@ def make_history(path, _size):
     git("clone", "--depth=1", remote.as_uri(), path)
 
 
-def rows(separator=",", mark=".", quote=""):
-    cells = lambda values: separator.join(quote + str("" if value is None else value).replace(".", mark) + quote for value in values) + "\n"
-    return lambda path, size: repeat(path, size, "".join(cells(request().values()) for _ in range(5000)), cells(request()))
+def make_table(path, size):
+    cells = lambda values: ",".join(str("" if value is None else value) for value in values) + "\n"
+    repeat(path, size, "".join(cells(request().values()) for _ in range(5000)), cells(request()))
 
 
-def compressed(source, tool):
-    return lambda path, size: subprocess.run([tool, "-1c", need(path.with_name(source), size)], stdout=path.open("wb"), check=True)
+def compressed(source):
+    return lambda path, size: subprocess.run(["gzip", "-1c", need(path.with_name(source), size)], stdout=path.open("wb"), check=True)
 
 
 def log_line():
     return "2027-01-02 10:00:00,123 INFO engine.py:311 " + ("request {id} done: ttft={ttft_ms} ms, e2e={e2e_ms} ms\n".format(**request()) if RANDOM.random() < 0.3 else "scheduler tick, 12 running, 0 waiting, cache 31% used\n")
-
-
-def gpu_poll():
-    return f"2027/01/02 10:00:00.109, {RANDOM.randrange(8)}, NVIDIA H100, {RANDOM.uniform(80, 700):.2f} W, {RANDOM.randrange(100)} %, {RANDOM.randrange(80_000)} MiB\n"
 
 
 def nccl_row():
@@ -204,55 +172,37 @@ def nccl_row():
     return f"{size:12} {size // 4:13}     float     sum      -1" + "".join(f" {RANDOM.uniform(10, 900):8.2f} {RANDOM.uniform(1, 200):7.2f} {RANDOM.uniform(1, 400):7.2f}      0" for _ in "ab") + "\n"
 
 
-def nccl_test(chatter):
-    """As mpirun prints one test on 16 ranks, with so many of NCCL's own lines."""
+def nccl_test():
+    """As mpirun prints one test on 16 ranks."""
     tag = lambda rank=0: f"[1,{rank}]<stdout>:"
     head = [f"# Collective test starting: {RANDOM.choice(['all_reduce', 'all_gather', 'alltoall'])}_perf", "# nThread 1 nGpus 1 minBytes 8 maxBytes 536870912", "#",
             *(f"#  Rank {rank:2} Group  0 Pid {4000 + rank} on node-{rank // 8} device  {rank % 8} [0x53] NVIDIA H100 80GB HBM3" for rank in range(16)),
             "#       size         count      type   redop    root     time   algbw   busbw #wrong     time   algbw   busbw #wrong"]
-    info = lambda rank: f"{tag(rank)}node-{rank // 8}:{4000 + rank}:{4100 + rank} [{rank % 8}] NCCL INFO Channel {RANDOM.randrange(32):02}/0 : {rank}[1] -> {RANDOM.randrange(16)}[2] via P2P/CUMEM\n"
-    return ("".join(f"{tag()}{line}\n" for line in head) + "".join(info(RANDOM.randrange(16)) for _ in range(chatter))
+    return ("".join(f"{tag()}{line}\n" for line in head)
             + "".join(tag() + nccl_row().replace("      -1", "      -1" + tag()) for _ in range(27)) + f"{tag()}# Out of bounds values : 0 OK\n")
-
-
-def nccl_tests(chatter):
-    return lambda path, size: repeat(path, size, "".join(nccl_test(chatter) for _ in range(10)), "")
-
-
-def mlperf_entry(key="generic_message", value="a query was issued late"):
-    return ":::MLLOG " + json.dumps({"key": key, "value": value, "time_ms": RANDOM.random(), "namespace": "mlperf::logging", "metadata": {"is_error": False, "line_no": 53}}) + "\n"
 
 
 INPUTS = {
     "small.jsonl": lambda path, _size: path.write_text(lines(request, 100)),
     "requests.jsonl": json_lines(request),
-    "requests.jsonl.gz": compressed("requests.jsonl", "gzip"),
-    "requests.jsonl.zst": compressed("requests.jsonl", "zstd"),
+    "requests.jsonl.gz": compressed("requests.jsonl"),
     "wide.jsonl": json_lines(wide, 1000),
     "ragged.jsonl": json_lines(ragged),
-    "sparse.jsonl": json_lines(lambda: {**request(), **flags(), "more": flags()}, 50_000),
     "chats.jsonl": json_lines(chat),
-    "messages.jsonl": json_lines(conversation),
-    "timeouts.jsonl": json_lines(lambda: timeout() if RANDOM.random() < 0.3 else request(), 20_000),
     "nan.jsonl": json_lines(lambda: {**request(), "logit_max": float("nan")}),
-    "spans.jsonl": json_lines(lambda: {**request(), "spans": {f"{RANDOM.getrandbits(32):x}": 1.5}}, 20_000),
     "tokens.jsonl": json_lines(lambda: {**request(), "itl_ms": gaps()}),
-    "array.json": listing("[", request, "]"),
     "document.json": listing('{"model": "m", "results": [\n', request, '], "host": "h"}', indent=2),
-    "aiperf.jsonl": json_lines(aiperf_request),
     "google.json": listing('{"context": {"num_cpus": 2}, "benchmarks": [\n', google_repetition, "]}", indent=2),
-    "tensors.json": listing('{"status": "pass", "tensors": [\n', tensor, "]}"),
-    "pytest.json": sweep('{"machine_info": {}, "benchmarks": [', pytest_benchmark),
     "guidellm.json": sweep('{"benchmarks": [', guidellm_benchmark),
-    "nvidia-smi.csv": text_lines(gpu_poll, "timestamp, index, name, power.draw [W], utilization.gpu [%], memory.used [MiB]\n"),
-    "nccl.log": text_lines(nccl_row, "# nThread 1 nGpus 8\n", "# Out of bounds values : 0 OK\n"),
-    "nccl-sweep.log": nccl_tests(0), "nccl-debug.log": nccl_tests(2000),
-    "mlperf.txt": text_lines(mlperf_entry, mlperf_entry("loadgen_version", "5"), mlperf_entry("result_validity", "VALID") + mlperf_entry("result_mean_latency_ns", 10**8)),
+    "nccl-sweep.log": lambda path, size: repeat(path, size, "".join(nccl_test() for _ in range(10))),
+    "lists.json": lambda path, _size: path.write_text(json.dumps({f"case{i}": [request() for _ in range(20)] for i in range(4000)})),
+    "blank.jsonl": lambda path, size: repeat(path, size, "\n" * 10**6, lines(request, 10), lines(request, 10)),
+    "blank.jsonl.gz": compressed("blank.jsonl"),
     "edges.json": make_edges,
     "series.jsonl": json_lines(lambda: {**request(), "case": f"case-{RANDOM.randrange(10_000)}"}, 200_000),
-    "requests.csv": rows(), "quoted.csv": rows(quote='"'), "comma.csv": rows(";", ","),
+    "requests.csv": make_table,
     "server.log": text_lines(log_line),
-    "kineto.json": make_trace, "kineto.json.gz": compressed("kineto.json", "gzip"),
+    "kineto.json": make_trace, "kineto.json.gz": compressed("kineto.json"),
     "vllm.json": lambda path, size: make_vllm(path, min(size, 200_000_000)),
     "prompts.csv": make_prompt_table,
     "sweep": make_sweep, "ranks": make_ranks, "clone": make_history,

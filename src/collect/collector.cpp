@@ -51,8 +51,9 @@ Labels fit_for_reports(Labels labels) {
 
 Labels context_of(const Group& group, const Mapping& mapping) {
   Labels context;
-  for (const auto& [name, seen] : std::views::zip(std::views::keys(mapping.context), group.context)) {
-    if (!seen.label.empty() && !seen.is_mixed) context.emplace(name, without_secrets(seen.label));
+  for (std::size_t i = 0; const std::string& name : std::views::keys(mapping.context)) {
+    if (!group.context[i].empty() && !group.is_mixed(i)) context.emplace(name, without_secrets(group.context[i]));
+    ++i;
   }
   return context;
 }
@@ -104,10 +105,10 @@ void Collector::absorb(Group& later, std::size_t first_line) {
   }
   later.has_news = false;
   if (!std::exchange(later.has_new_context, false)) return;
-  for (const auto& [known, seen] : std::views::zip(later.whole->context, later.context)) {
-    if (!seen.label.empty()) known.note(seen.label);
-    known.is_mixed = known.is_mixed || seen.is_mixed;
+  for (std::size_t i = 0; i < later.context.size(); ++i) {
+    if (!later.context[i].empty()) later.whole->note(i, later.context[i]);
   }
+  later.whole->mixed |= later.mixed;
 }
 
 std::vector<Series> Collector::finish(const std::shared_ptr<Source>& source, std::size_t threads) {

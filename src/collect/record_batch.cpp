@@ -18,6 +18,29 @@ bool concerns(const Plan::QueryPlan& query, const Health& health, bool is_warmup
   return !is_warmup && (!query.rules.empty() || health.failed);
 }
 
+/// Thousands of groups do not stay in the cache, and each is a chain of pointers. This fetches a link of each of the
+/// next few.
+void prefetch_ahead(std::span<Group* const> groups) {
+  constexpr std::size_t kStride = 4;
+  const auto fetch = [](const Accumulator& found) {
+    __builtin_prefetch(&found);
+    __builtin_prefetch(&found.last_sound_record);
+  };
+  if (groups.size() <= 4 * kStride || groups[kStride]->whole == nullptr || groups[2 * kStride]->whole == nullptr)
+    return;
+  __builtin_prefetch(groups[4 * kStride]);
+  __builtin_prefetch(groups[3 * kStride]->whole);
+  fetch(groups[3 * kStride]->found[0]);
+  __builtin_prefetch(groups[2 * kStride]->found[0].samples.begin());
+  fetch(groups[2 * kStride]->whole->found[0]);
+  __builtin_prefetch(groups[kStride]->whole->found[0].samples.end());
+}
+
+inline Hash hash_value(Hash before, const Value& value) {
+  before += static_cast<Hash>(value.type());
+  return value.is_written() ? hash_onto(before, value.written()) : hash_onto(before, value.label());
+}
+
 Labels extras_of(const Record& record) {
   Labels extras;
   for (const Value& field : record.fields()) {
@@ -31,6 +54,7 @@ Labels extras_of(const Record& record) {
 }  // namespace
 
 RecordBatch::RecordBatch(Collector& collector) : collector_(collector) {
+  by_writing_.max_load_factor(0.8F);
   for (const Query& query : collector.queries) needed_ = std::max(needed_, substance_needed(query));
 }
 
@@ -119,19 +143,14 @@ Group& RecordBatch::group_for(std::size_t grouping, const Record& record, bool i
   const Plan::GroupingPlan& plan = plan_->groupings[grouping];
   Hash written = plan.key + (is_document ? 1 : 0) + (collector_.mapping.separate ? 2 * census_.records : 0);
   if (!record.list.empty()) written = hash_onto(written, record.list);
-  for (const Plan::Label& label : plan.labels) {
-    const Value& value = first_of(label.accessors, row_);
-    written += static_cast<Hash>(value.type());
-    written = value.is_written() ? hash_onto(written, value.written()) : hash_onto(written, value.label());
+  for (const Plan::Label& label : plan.labels) written = hash_value(written, first_of(label.accessors, row_));
+  auto known = by_writing_.find(written);
+  if (known == by_writing_.end()) [[unlikely]] {
+    Group& group = find_group(grouping, record, is_document);
+    known = by_writing_.try_emplace(written, &group, group.found.data()).first;
   }
-  auto& [recent_labels, recent] = recent_groups_[written % recent_groups_.size()];
-  if (recent_labels != written || recent == nullptr) [[unlikely]] {
-    Group*& known = known_groups_[written];
-    if (known == nullptr) known = &find_group(grouping, record, is_document);
-    recent_labels = written;
-    recent = known;
-  }
-  Group& group = *recent;
+  __builtin_prefetch(known->second.second);
+  Group& group = *known->second.first;
   if (!std::exchange(group.has_news, true)) with_news_.push_back(&group);
   if (!plan_->context.empty()) note_context(group);
   return group;
@@ -147,10 +166,10 @@ Group& RecordBatch::find_group(std::size_t grouping, const Record& record, bool 
   }
   const Hash key = hash_bytes(hash_of(labels),
                               std::array{grouping, std::size_t{is_document}, mapping.separate ? census_.records : 0});
-  Group*& known = known_groups_[key];
+  Group*& known = by_key_[key];
   if (known != nullptr) return *known;
   known = &groups_.emplace_back(Group{.found = std::vector<Accumulator>(collector_.groupings[grouping].queries.size()),
-                                      .context = std::vector<Group::Context>(mapping.context.size()),
+                                      .context = Strings(mapping.context.size()),
                                       .key = key,
                                       .grouping = grouping,
                                       .is_document = is_document,
@@ -160,18 +179,23 @@ Group& RecordBatch::find_group(std::size_t grouping, const Record& record, bool 
 }
 
 void RecordBatch::note_context(Group& group) const {
+  Hash written = 0;
   for (const Plan::Label& label : plan_->context) {
-    Group::Context& context = group.context[label.index];
-    const Value& value = context.is_mixed ? kAbsent : first_of(label.accessors, row_);
-    if (value.is_absent() || (!context.written.empty() && same_text(value.written(), context.written))) continue;
-    context.written = value.written();
-    context.note(value.label());
-    group.has_new_context = true;
+    if (!group.is_mixed(label.index)) written = hash_value(written + label.index, first_of(label.accessors, row_));
+  }
+  if (std::exchange(group.last_context, written) == written) return;
+  group.has_new_context = true;
+  for (const Plan::Label& label : plan_->context) {
+    const Value& value = first_of(label.accessors, row_);
+    if (!value.is_absent()) group.note(label.index, value.label());
   }
 }
 
 void RecordBatch::commit(std::size_t first_line) {
-  for (Group* group : with_news_) collector_.absorb(*group, first_line);
+  for (std::span groups = with_news_; !groups.empty(); groups = groups.subspan(1)) {
+    prefetch_ahead(groups);
+    collector_.absorb(*groups[0], first_line);
+  }
   with_news_.clear();
   collector_.census.absorb(census_);
   if (collector_.mapping.separate || groups_.size() > kMostGroups) forget();
@@ -179,8 +203,8 @@ void RecordBatch::commit(std::size_t first_line) {
 
 void RecordBatch::forget() {
   groups_.clear();
-  known_groups_.clear();
-  recent_groups_ = {};
+  by_key_.clear();
+  by_writing_.clear();
 }
 
 }  // namespace inferbudget

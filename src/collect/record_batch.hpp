@@ -1,6 +1,7 @@
 #pragma once
 
-#include <array>
+#include <tsl/robin_map.h>
+
 #include <cstddef>
 #include <deque>
 #include <memory>
@@ -55,10 +56,9 @@ class RecordBatch final : public Batch {
   Health health_;
 
   std::deque<Group> groups_;
-  /// By their labels as written, and by their own keys.
-  HashCache<Group*> known_groups_;
-  /// The last few of those, by the low bits of the hash.
-  std::array<std::pair<Hash, Group*>, 256> recent_groups_{};
+  HashCache<Group*> by_key_;
+  /// By their labels as written, each with its first accumulator so that both can be fetched at once.
+  tsl::robin_map<Hash, std::pair<Group*, const Accumulator*>> by_writing_;
   std::vector<Group*> with_news_;
 };
 

@@ -110,6 +110,7 @@ Mapping parse_mapping(const Node& node, Mapping mapping, bool is_builtin) {
       mapping.decimal = entry.one_of({"point", "comma"}) == "point" ? Decimal::point : Decimal::comma;
     if (key == "labels") mapping.labels = parse_named_fields(entry);
     if (key == "context") mapping.context = parse_named_fields(entry);
+    if (mapping.context.size() > 64) entry.fail("a format can have at most 64 context fields");
     if (key == "metrics") parse_metrics(entry, mapping);
     for (const Node& item : key == "pattern" ? entry.items() : std::vector<Node>()) {
       mapping.pattern.push_back(item.pattern(true));
