@@ -49,6 +49,9 @@ outputs:
   verdict:
     description: pass, fail or error.
     value: ${{ steps.gate.outputs.verdict }}
+  complete:
+    description: true if every check was judged in full, with nothing inconclusive, skipped, accepted or warned of.
+    value: ${{ steps.gate.outputs.complete }}
   reports:
     description: The folder with all the reports.
     value: ${{ steps.gate.outputs.reports }}

@@ -8,6 +8,8 @@ find_program(PYTHON python3 HINTS /usr/bin REQUIRED)
 
 # Optimising the tests takes far longer than running them.
 add_compile_options(-O0)
+# Clang would warn of what doctest and RapidCheck do in their own headers.
+add_compile_options("$<$<CXX_COMPILER_ID:Clang>:-Wno-cpp;-Wno-c2y-extensions;-Wno-deprecated-declarations>")
 
 add_library(test_support STATIC support.cpp)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})

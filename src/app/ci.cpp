@@ -80,6 +80,7 @@ int ci_command(const Options& options, Console& console) {
   console.out << annotations(verdict, console.environment);
   append_summary(verdict, console.environment);
   set_outputs({{"verdict", std::string(name_of(status == 2 ? Outcome::error : verdict.outcome))},
+               {"complete", status != 2 && verdict.is_complete() ? "true" : "false"},
                {"json", gate.json},
                {"junit", gate.junit},
                {"markdown", gate.markdown},

@@ -1,12 +1,12 @@
 #include "app/reruns.hpp"
 
 #include <algorithm>
-#include <map>
+#include <ranges>
 
 #include "app/inputs.hpp"
 #include "app/shell.hpp"
 #include "base/error.hpp"
-#include "gate/noise.hpp"
+#include "report/words.hpp"
 
 namespace inferbudget {
 namespace {
@@ -14,28 +14,24 @@ namespace {
 namespace fs = std::filesystem;
 using Clock = std::chrono::steady_clock;
 
-/// With fewer, the noise is too poorly known to stop on.
-constexpr std::size_t kFirstLook = 3;
-
-/// A check that has failed stays failed: the rule's error rate is for the first time that it does.
-class Failures {
- public:
-  void restore_and_keep(Verdict& verdict) {
-    for (Check& check : verdict.checks) {
-      const auto key = std::tuple(check.line, check.name, check.labels);
-      if (check.outcome == Outcome::fail) failed_.insert_or_assign(key, check);
-      if (failed_.contains(key) && check.outcome != Outcome::error) check = failed_.at(key);
-    }
-    if (!failed_.empty() && verdict.outcome == Outcome::pass) verdict.outcome = Outcome::fail;
+/// The values of the first few checks that have failed or are open; or else of any.
+std::string progress_of(const Verdict& verdict) {
+  constexpr std::size_t kShown = 3;
+  std::vector<const Check*> checks = by_importance(verdict);
+  std::ranges::stable_partition(
+      checks, [](const Check* check) { return check->outcome == Outcome::fail || !check->is_settled; });
+  Strings parts;
+  for (const Check* check : checks | std::views::take(kShown)) {
+    const std::string change = change_cell(*check);
+    parts.push_back(fmt::format("{} {}{}{}", printable(check->title()), quantity_cell(check->value, check->kind),
+                                change.empty() ? "" : " (" + change + ")", check->is_settled ? "" : ", open"));
   }
-
- private:
-  std::map<std::tuple<std::size_t, std::string, Labels>, Check> failed_;
-};
+  return join(parts, "; ") + (checks.size() > kShown ? "; …" : "");
+}
 
 }  // namespace
 
-Verdict rerun(const BudgetFile& budgets, const Reading& reading, Evidence& evidence, Policy policy,
+Verdict rerun(const BudgetFile& budgets, const Reading& reading, Evidence& evidence, Policy& policy,
               const Options& options, Console& console) {
   const Shell shell;
   const TemporaryFolder scratch;
@@ -59,7 +55,6 @@ Verdict rerun(const BudgetFile& budgets, const Reading& reading, Evidence& evide
 
   evidence.paired = !options.baseline_command.empty();
   evidence.baselines_are_named = evidence.baselines_are_named || evidence.paired;
-  Failures failures;
   Clock::duration slowest{};
   for (std::size_t round = 1;; ++round) {
     const auto start = Clock::now();
@@ -71,17 +66,15 @@ Verdict rerun(const BudgetFile& budgets, const Reading& reading, Evidence& evide
 
     const bool is_out_of_time = round < options.max_runs && Clock::now() + slowest + slowest / 2 > deadline;
     const bool is_last = round == options.max_runs || is_out_of_time;
-    const bool may_decide = round >= kFirstLook || is_last;
-    policy.false_alarms = kFalseAlarms * (round < kFirstLook ? 1 : sequential_share(round, options.max_runs));
+    policy.most_runs = is_last ? round : options.max_runs;
     Verdict verdict = judge(budgets, evidence, policy);
-    if (may_decide) failures.restore_and_keep(verdict);
     const auto open = static_cast<std::size_t>(std::ranges::count(verdict.checks, false, &Check::is_settled));
-    console.say(fmt::format(
-        "inferbudget: {} {} of at most {}{}", evidence.paired ? "pair" : "run", round, options.max_runs,
-        may_decide ? fmt::format(", {} of {} undecided", open, counted(verdict.checks.size(), "check")) : ""));
+    console.say(fmt::format("inferbudget: {} {} of at most {}, {} of {} open: {}", evidence.paired ? "pair" : "run",
+                            round, options.max_runs, open, counted(verdict.checks.size(), "check"),
+                            progress_of(verdict)));
     if (is_out_of_time && open > 0)
       verdict.notes.push_back(fmt::format("the time limit left room for {} a side", counted(round, "run")));
-    if (verdict.outcome == Outcome::error || is_last || (may_decide && open == 0)) return verdict;
+    if (verdict.outcome == Outcome::error || verdict.count(Outcome::fail) > 0 || is_last || open == 0) return verdict;
   }
 }
 

@@ -5,8 +5,9 @@
 
 namespace inferbudget {
 
-/// Runs the options' commands, adding to `evidence`, until every check is decided or the runs or the time are used up.
-Verdict rerun(const BudgetFile& budgets, const Reading& reading, Evidence& evidence, Policy policy,
+/// Runs the options' commands, adding to `evidence`, until a check fails, none is open, or the runs or the time are
+/// used up.
+Verdict rerun(const BudgetFile& budgets, const Reading& reading, Evidence& evidence, Policy& policy,
               const Options& options, Console& console);
 
 }  // namespace inferbudget

@@ -19,8 +19,8 @@ void Session::gather_baselines(const Reading& reading) {
   for (const std::string& path : options_.baselines) {
     evidence_.baselines.push_back(read_with_progress({path}, reading, options_, console_));
     evidence_.baselines_are_named = true;
-    if (evidence_.baselines.back().is_faulty())
-      baseline_notes_.push_back(path + ": this baseline has failed requests or NaN");
+    if (!keeps_error_budget(budgets_, evidence_.baselines.back()))
+      baseline_notes_.push_back(path + ": this baseline has more failed requests than the budget allows");
   }
   if (!options_.history) return;
   const Repository& repository = repository_.emplace(options_.remote, console_.environment);
@@ -36,7 +36,9 @@ void Session::gather_baselines(const Reading& reading) {
     }
   }
   if (!options_.baseline_command.empty()) return;
-  History history = Store(repository, options_.branch, options_.key).load(*base, kHistoryRuns);
+  History history = Store(repository, options_.branch, options_.key)
+                        .load(*base, kHistoryRuns, std::bind_front(keeps_error_budget, std::cref(budgets_)));
+  for (const std::string& damage : history.damage) baseline_notes_.push_back("passed over a record: " + damage);
   evidence_.baselines = std::move(history.runs);
   baseline_ = std::move(history.description);
 }

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <numeric>
 #include <ranges>
 #include <tuple>
@@ -14,14 +15,19 @@
 namespace inferbudget {
 namespace {
 
-std::size_t edit_distance(std::string_view a, std::string_view b) {
+/// Two letters that changed places count as one edit.
+std::size_t edit_distance(std::string_view first, std::string_view second) {
+  const std::string a = lower(first.substr(0, 100));
+  const std::string b = lower(second.substr(0, 100));
   std::vector<std::size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : a) {
-    std::size_t diagonal = row[0]++;
+  std::ranges::iota(row, 0);
+  std::vector<std::size_t> last = row;
+  for (std::size_t i = 1; i <= a.size(); ++i) {
+    const std::vector<std::size_t> older = std::exchange(last, row);
+    row[0] = i;
     for (std::size_t j = 1; j <= b.size(); ++j) {
-      const std::size_t replaced = diagonal + (to_lower(letter) == to_lower(b[j - 1]) ? 0 : 1);
-      diagonal = std::exchange(row[j], std::min({replaced, row[j] + 1, row[j - 1] + 1}));
+      row[j] = std::min({last[j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1), last[j] + 1, row[j - 1] + 1});
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) row[j] = std::min(row[j], older[j - 2] + 1);
     }
   }
   return row.back();
@@ -84,10 +90,17 @@ std::string suggestion(std::string_view word, const Strings& words) {
   std::size_t best = std::min(3 + word.size() / 4, (word.size() + 3) / 2);
   std::string nearest;
   for (const std::string& candidate : words) {
-    const std::size_t distance = edit_distance(word.substr(0, 100), std::string_view(candidate).substr(0, 100));
+    const std::size_t distance = edit_distance(word, candidate);
     if (distance < best) std::tie(best, nearest) = std::tie(distance, candidate);
   }
   return nearest.empty() ? "" : fmt::format("; did you mean '{}'?", nearest);
+}
+
+bool is_misspelling(std::string_view word, std::string_view other) {
+  const auto letters = [](std::string_view text) {
+    return text | std::views::filter(std::not_fn(is_digit)) | std::ranges::to<std::string>();
+  };
+  return word.size() >= 4 && letters(word) != letters(other) && edit_distance(word, other) <= (word.size() < 9 ? 1 : 2);
 }
 
 std::optional<double> parse_number(std::string_view text) {

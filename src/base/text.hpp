@@ -62,6 +62,9 @@ bool glob_matches(std::string_view pattern, std::string_view text);
 /// "; did you mean 'x'?" for the closest of `words`, or nothing if none is close.
 std::string suggestion(std::string_view word, const Strings& words);
 
+/// Whether one word looks like a slip for the other. Words that differ only in digits do not.
+bool is_misspelling(std::string_view word, std::string_view other);
+
 /// The whole text as a number; accepts nan and inf. Too large a number is an infinity.
 std::optional<double> parse_number(std::string_view text);
 

@@ -110,6 +110,10 @@ Budget parse_budget(const Node& node) {
   if (const Node* severity = node.find("severity")) budget.warns_only = severity->one_of({"fail", "warn"}) == "warn";
   if (const Node* better = node.find("better")) {
     budget.better = better->one_of({"lower", "higher"}) == "lower" ? Better::lower : Better::higher;
+    const Metric& known = budget.query.metric;
+    if (known.is_known() && budget.stat != Stat::count && budget.stat != Stat::stddev &&
+        budget.better != known.better({}))
+      better->fail(fmt::format("for {}, {} is better", metric, budget.better == Better::lower ? "higher" : "lower"));
   }
   if (!budget.max && !budget.min && !budget.max_regression)
     node.fail("this budget has no limit; give max, min or max_regression");

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <utility>
 
 #include "collect/digest.hpp"
@@ -98,6 +99,8 @@ void Accumulator::absorb(Accumulator& later, std::size_t records_before, std::si
     own.total += news->total;
     own.document_total += news->document_total;
     own.bad_records += news->bad_records;
+    own.untimed += news->untimed;
+    own.unanswered += news->unanswered;
   }
   if (kind && later.kind && kind != later.kind)
     adopt(change().problem, Finding{1, {}, "the unit changes to one of another kind"});
@@ -106,6 +109,8 @@ void Accumulator::absorb(Accumulator& later, std::size_t records_before, std::si
   later.samples.clear();
   for (std::size_t i = 0; i < later.stages.size(); ++i)
     add_stage(i, later.stages[i].name, std::exchange(later.stages[i].value, 0));
+  for (const auto& [mine, theirs] : std::views::zip(tokens, later.tokens))
+    mine = {mine.sum + std::exchange(theirs.sum, 0), mine.count + std::exchange(theirs.count, 0)};
   staged += std::exchange(later.staged, 0);
   attempts += std::exchange(later.attempts, 0);
   if (later.last_sound_record > 0) last_sound_record = records_before + std::exchange(later.last_sound_record, 0);
@@ -118,6 +123,7 @@ void Accumulator::describe(const Query& query, std::size_t threads, Series& seri
   if (query.metric.is_tally()) return describe_tally(*this, query, series);
   series.kind = kind ? *kind : query.metric.kind().value_or(Kind::number);
   series.nonfinite = odd.nonfinite;
+  series.tokens = {tokens[0].value(), tokens[1].value()};
   if (odd.first_bad) series.findings.push_back("first in " + odd.first_bad->place() + odd.first_bad->text);
   if (!samples.empty()) {
     digest(samples, query, threads, series);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <map>
 #include <memory>
@@ -42,10 +43,21 @@ class Accumulator {
     double total = 0;
     double document_total = 0;
     double bad_records = 0;
+    /// Records that failed if others in the file have what they lack.
+    double untimed = 0;
+    double unanswered = 0;
     std::map<std::string, std::size_t> bad_fields;
 
     std::optional<Finding> first_bad;
     std::optional<Finding> problem;
+  };
+
+  struct Mean {
+    double sum = 0;
+    double count = 0;
+
+    void add(std::optional<double> value) { *this = {sum + value.value_or(0), count + (value ? 1 : 0)}; }
+    [[nodiscard]] std::optional<double> value() const { return count > 0 ? std::optional(sum / count) : std::nullopt; }
   };
 
   Rare& change() { return *(rare_ ? rare_ : rare_ = std::make_unique<Rare>()); }
@@ -69,6 +81,8 @@ class Accumulator {
   /// Sums, over `staged` records.
   std::vector<Part> stages;
   std::size_t staged = 0;
+  /// Prompt tokens and output tokens.
+  std::array<Mean, 2> tokens;
   /// For tallies.
   double attempts = 0;
   std::size_t last_sound_record = 0;

@@ -44,15 +44,18 @@ bool makes_a_series(const Accumulator& found, const Metric& metric, bool is_docu
   return (rare.missing > 0 && !is_document && metric.is_known()) || (rare.failed > 0 && rare.has_field);
 }
 
-Labels fit_for_reports(Labels labels) {
-  for (auto& [name, value] : labels) value = without_secrets(std::move(value));
-  return labels;
+void count_doubtful_as_failed(const Census& census, Accumulator& tally) {
+  const double failed =
+      (census.is_timed ? tally.rare().untimed : 0) + (census.is_answered ? tally.rare().unanswered : 0);
+  if (failed == 0) return;
+  tally.change().total += failed;
+  if (!tally.rare().first_bad) tally.change().first_bad = Finding{0, 0, ": they have no time, or no tokens"};
 }
 
 Labels context_of(const Group& group, const Mapping& mapping) {
   Labels context;
   for (std::size_t i = 0; const std::string& name : std::views::keys(mapping.context)) {
-    if (!group.context[i].empty() && !group.is_mixed(i)) context.emplace(name, without_secrets(group.context[i]));
+    if (!group.context[i].empty() && !group.is_mixed(i)) context.emplace(name, shown_label(name, group.context[i]));
     ++i;
   }
   return context;
@@ -73,6 +76,15 @@ void Census::absorb(Census& later) {
   warmup += std::exchange(later.warmup, 0);
   failed += std::exchange(later.failed, 0);
   substance = std::max(substance, later.substance);
+  is_timed = is_timed || later.is_timed;
+  is_answered = is_answered || later.is_answered;
+  sightings.resize(later.sightings.size());
+  for (const auto& [known, seen] : std::views::zip(sightings, later.sightings)) {
+    if (seen.has_field && !known.has_field) known.others.clear();
+    known.has_field = known.has_field || seen.has_field;
+    known.has_value = known.has_value || seen.has_value;
+    if (known.has_field == seen.has_field && known.others.size() < 1000) known.others.insert_range(seen.others);
+  }
   if (fields.size() < kMostFields) fields.merge(later.fields);
   later.fields.clear();
   survey.absorb(later.survey);
@@ -90,7 +102,7 @@ void Collector::absorb(Group& later, std::size_t first_line) {
   if (later.whole == nullptr) {
     if (groups_.size() == limits::kSeries) {
       throw Error("more than {} series; is one of the labels ({}) different in every record?", limits::kSeries,
-                  shorten(describe(fit_for_reports(later.labels)), 80));
+                  shorten(describe(shown_labels(later.labels)), 80));
     }
     later.whole = by_key_[later.key] =
         &groups_.emplace_back(Group{.found = std::vector<Accumulator>(later.found.size()),
@@ -113,10 +125,14 @@ void Collector::absorb(Group& later, std::size_t first_line) {
 
 std::vector<Series> Collector::finish(const std::shared_ptr<Source>& source, std::size_t threads) {
   source->format = mapping.name;
+  source->is_adaptive = mapping.adaptive;
   report(census, *source);
+  census.sightings.resize(probed(groupings).size());
+  source->sightings.insert_range(std::views::zip(probed(groupings), census.sightings));
   std::map<const Query*, std::vector<Job>> by_query;
   for (Group& group : groups_) {
     for (const auto& [query, found] : std::views::zip(groupings[group.grouping].queries, group.found)) {
+      count_doubtful_as_failed(census, found);
       if (found.is_used) by_query[query].push_back({query, &group, &found});
     }
   }
@@ -143,7 +159,7 @@ std::vector<Series> Collector::finish(const std::shared_ptr<Source>& source, std
 
   parallel_for(jobs.size(), samples > 100'000 ? threads : 1, [&](std::size_t i) {
     const auto [query, group, found] = jobs[i];
-    series[i].labels = fit_for_reports(group->labels);
+    series[i].labels = shown_labels(group->labels);
     series[i].context = context_of(*group, mapping);
     series[i].extras = group->extras;
     std::exchange(*found, {}).describe(*query, threads, series[i]);

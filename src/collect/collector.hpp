@@ -21,6 +21,11 @@ struct Census {
   std::size_t skipped = 0;
   std::size_t warmup = 0;
   std::size_t failed = 0;
+  /// Whether any record has a request's time, and an answer.
+  bool is_timed = false;
+  bool is_answered = false;
+  /// One for each of the plans' probes.
+  std::vector<Sighting> sightings;
   /// The most that a record holds, as far as a query needs to know.
   Substance substance = Substance::none;
   std::set<std::string> fields;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "collect/accumulator.hpp"
-#include "mapping/filter.hpp"
+#include "collect/requests.hpp"
 #include "parse/record.hpp"
 
 namespace inferbudget {
@@ -18,6 +18,7 @@ struct PlacedRow {
   Row fields;
   std::size_t record = 0;
   std::optional<std::size_t> line;
+  const RequestCheck* requests = nullptr;
 
   [[nodiscard]] Finding finding(std::string text) const { return {record, line, std::move(text)}; }
 };
@@ -26,13 +27,7 @@ struct PlacedRow {
 inline bool is_warmup_list(std::string_view key) { return equal_ignoring_case(key.substr(0, 6), "warmup"); }
 
 /// What is wrong with one record.
-struct Health {
-  /// The record is one request or step, and it failed.
-  bool failed = false;
-  /// The format says something about failures, so 0 is evidence.
-  bool reports_failures = false;
-  double failures = 0;
-  double attempts = 1;
+struct Health : Requests {
   /// NaN or infinite values, by path. A record that its format marks may have one without a name.
   Strings nonfinite;
 };
@@ -48,26 +43,23 @@ class HealthCheck {
   void tally(const Health& health, Role role, const PlacedRow& row, bool is_document, Accumulator& into) const {
     const bool is_bad = role == Role::errors ? health.failures != 0 : !health.nonfinite.empty();
     is_bad ? tally_bad(health, role, row, is_document, into.change()) : void(into.last_sound_record = row.record);
+    if (role == Role::errors && !is_bad && !is_document && (health.lacks_time || health.lacks_answer)) [[unlikely]]
+      ++(health.lacks_time ? into.change().untimed : into.change().unanswered);
     if (!is_document) into.attempts += role == Role::errors ? health.attempts : 1;
   }
 
   /// Whether such records have a field to say that they failed; and one to say that they hold a NaN.
-  [[nodiscard]] bool has_failure_field() const;
+  [[nodiscard]] bool has_failure_field() const { return requests.has_failure_field() || has_nonfinite_mark(); }
   [[nodiscard]] bool has_nonfinite_mark() const { return nonfinite_.has_field(); }
 
+  RequestCheck requests;
+
  private:
-  void count_failures(Row row, Health& health) const;
   void tally_bad(const Health& health, Role role, const PlacedRow& row, bool is_document,
                  Accumulator::Rare& into) const;
 
   const Mapping& mapping_;
-  BoundFilter failed_;
-  BoundFilter invalid_;
   BoundFilter nonfinite_;
-  std::vector<Accessor> failures_;
-  std::vector<Accessor> successes_;
-  std::vector<Accessor> attempts_;
-  std::vector<Accessor> failure_rate_;
   std::vector<Accessor> title_;
   /// The keys that are not searched for NaN.
   Strings settings_;

@@ -1,7 +1,9 @@
 #include "collect/plan.hpp"
 
 #include <algorithm>
+#include <ranges>
 
+#include "base/error.hpp"
 #include "model/metric.hpp"
 
 namespace inferbudget {
@@ -47,6 +49,7 @@ Plan::QueryPlan plan_query(const Query& query, const Mapping& mapping, const Bin
     plan.role = query.metric.counts_failures() ? Role::errors : Role::nonfinite;
   } else {
     plan.rules = BoundRule::bind_all(mapping, query, binder);
+    plan.counts_tokens = query.with_stages;
     plan.needs_success = std::ranges::any_of(plan.rules, &BoundRule::measures_speed);
   }
   return plan;
@@ -67,6 +70,40 @@ Plan::Plan(const Mapping& mapping, const std::vector<Grouping>& all, const Binde
     for (const Label& label : plan.labels) plan.key = hash_onto(plan.key, label.name);
     for (const Query* query : grouping.queries) plan.queries.push_back(plan_query(*query, mapping, binder));
   }
+  for (const auto& [name, value] : probed(all)) {
+    const Filter filter = with_paths({{name, {value}}}, mapping, binder);
+    probes.push_back({binder.label(filter[0].field), {{filter}, binder, Use::selection}});
+  }
+  if (!binder.repeated().empty()) throw Error("'{}' is there twice; which is meant?", binder.repeated());
+}
+
+void Plan::Probe::look(Row row, Sighting& sighting) const {
+  constexpr std::size_t kMostOthers = 64;
+  if (!field) return;
+  const auto note = [&](std::string_view other) {
+    if (sighting.others.size() < kMostOthers && !sighting.others.contains(other)) sighting.others.emplace(other);
+  };
+  if (const Value& value = field->first(row); !value.is_absent()) {
+    if (!std::exchange(sighting.has_field, true)) sighting.others.clear();
+    sighting.has_value = has_value.holds(row);
+    note(value.written());
+  } else if (!sighting.has_field && !field->steps.empty()) {
+    const Accessor parent{field->field, {field->steps.begin(), field->steps.end() - 1}};
+    for (const Value& member : parent.first(row).members()) note(member.key());
+  }
+}
+
+std::set<std::pair<std::string, std::string>> probed(const std::vector<Grouping>& groupings) {
+  std::set<std::pair<std::string, std::string>> all;
+  for (const Query* query : groupings | std::views::transform(&Grouping::queries) | std::views::join) {
+    for (const Condition& condition : query->scope.where) {
+      for (const std::string& value : condition.patterns) {
+        if (condition.negated || condition.patterns.size() > 1 || lower(value) == "null")
+          all.emplace(condition.field, value);
+      }
+    }
+  }
+  return all;
 }
 
 }  // namespace inferbudget

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,8 @@ struct Plan {
     std::vector<BoundRule> rules;
     /// Failed requests have no meaningful times or rates, but their memory and their success flag count.
     bool needs_success = false;
+    /// It is held against a baseline, which has to have done like work.
+    bool counts_tokens = false;
   };
 
   struct GroupingPlan {
@@ -39,6 +42,14 @@ struct Plan {
     Hash key = 0;
   };
 
+  /// Looks for a value that a filter names, so that a slip of the pen does not pass unseen.
+  struct Probe {
+    void look(Row row, Sighting& sighting) const;
+
+    std::optional<Accessor> field;
+    BoundFilter has_value;
+  };
+
   Plan(const Mapping& mapping, const std::vector<Grouping>& all, const Binder& binder);
 
   BoundFilter skip;
@@ -46,6 +57,11 @@ struct Plan {
   HealthCheck health;
   std::vector<Label> context;
   std::vector<GroupingPlan> groupings;
+  /// In the order of `probed`.
+  std::vector<Probe> probes;
 };
+
+/// The fields and values of the queries' filters. A lone value that nothing has leaves no data, and needs no probe.
+std::set<std::pair<std::string, std::string>> probed(const std::vector<Grouping>& groupings);
 
 }  // namespace inferbudget

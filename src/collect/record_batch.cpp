@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 #include "base/privacy.hpp"
 
@@ -24,6 +25,7 @@ void prefetch_ahead(std::span<Group* const> groups) {
   constexpr std::size_t kStride = 4;
   const auto fetch = [](const Accumulator& found) {
     __builtin_prefetch(&found);
+    __builtin_prefetch(&found.staged);
     __builtin_prefetch(&found.last_sound_record);
   };
   if (groups.size() <= 4 * kStride || groups[kStride]->whole == nullptr || groups[2 * kStride]->whole == nullptr)
@@ -45,8 +47,8 @@ Labels extras_of(const Record& record) {
   Labels extras;
   for (const Value& field : record.fields()) {
     const bool is_measurement = field.type() == Value::Type::cell && field.number();
-    if (field.is_text() && !is_measurement && is_fit_to_show(field.key(), field.text()))
-      extras[std::string(field.key())] = field.label();
+    if (field.is_text() && !is_measurement && is_stable_name(field.key(), field.text()))
+      extras[shown_word(field.key())] = shown_word(field.label());
   }
   return extras;
 }
@@ -54,6 +56,7 @@ Labels extras_of(const Record& record) {
 }  // namespace
 
 RecordBatch::RecordBatch(Collector& collector) : collector_(collector) {
+  census_.sightings.resize(probed(collector.groupings).size());
   by_writing_.max_load_factor(0.8F);
   for (const Query& query : collector.queries) needed_ = std::max(needed_, substance_needed(query));
 }
@@ -87,12 +90,17 @@ void RecordBatch::take(const Record& record, Standing standing, const Keys& hold
   const bool is_document = standing == Standing::document;
   find_plan(record);
   census_.records += is_document ? 0 : 1;
+  for (const auto& [probe, sighting] : std::views::zip(plan_->probes, census_.sightings)) {
+    if (!sighting.has_value) probe.look(row_, sighting);
+  }
   if (!is_document && plan_->skip.holds(row_)) {
     ++census_.skipped;
     return;
   }
   const bool is_warmup = plan_->warmup.holds(row_) || is_warmup_list(record.list);
   plan_->health.examine(record, row_, holders, health_);
+  census_.is_timed |= health_.is_timed;
+  census_.is_answered |= health_.is_answered;
   census_.warmup += is_warmup && !is_document ? 1 : 0;
   census_.failed += health_.failed && !is_warmup ? 1 : 0;
   if (census_.substance < needed_) {
@@ -131,7 +139,13 @@ inline void RecordBatch::measure(const Plan::QueryPlan& query, const Record& rec
   for (const BoundRule& rule : query.rules) {
     if (!rule.applies(row_)) continue;
     has_field = true;
-    if (!is_void && rule.extract({row_, census_.records, record.line}, into)) return;
+    if (is_void || !rule.extract({row_, census_.records, record.line, &plan_->health.requests}, into)) continue;
+    if (query.counts_tokens) {
+      const Tokens tokens = plan_->health.requests.tokens(row_);
+      into.tokens[0].add(tokens.prompt);
+      into.tokens[1].add(tokens.output);
+    }
+    return;
   }
   if (!has_field && !is_void) return;
   Accumulator::Rare& rare = into.change();

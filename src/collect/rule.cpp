@@ -12,6 +12,8 @@ namespace {
 constexpr double kMsPerSecond = 1000;
 constexpr std::size_t kMostStages = 32;
 
+double inverse(double value) { return value == 0 ? kEndless : kMsPerSecond / value; }
+
 /// The statistic of 1/x that a statistic of x gives: quantiles flip, and the rest is lost.
 std::optional<Stat> inverse_stat(Stat stat) {
   return stat.percent().transform([](double percent) { return Stat::at(100 - percent); });
@@ -58,6 +60,8 @@ class BoundRule::Extraction {
              rule_.kind_ == Kind::time ? "ms" : "mb");
     } else if (conversion.fault == Conversion::Fault::wrong_kind) {
       refuse("'{}' is in a unit of the wrong kind", name);
+    } else if (conversion.fault == Conversion::Fault::other_unit) {
+      refuse("'{}' names its own unit, and the budget gives another; remove the budget's", name);
     } else if (into_.kind.value_or(conversion.kind) != conversion.kind) {
       refuse("the unit changes to one of another kind");
     }
@@ -77,6 +81,10 @@ class BoundRule::Extraction {
     using enum WrittenNumber::Status;
     is_complete_ = is_complete_ || value.type() == Value::Type::numbers;
     for (const double one : value.numbers()) take(one * scale(known, name));
+    const std::string_view written = trim(value.written());
+    const bool is_flag = !written.empty() && is_letter(written[0]) && std::isfinite(value.number().value_or(NAN));
+    if (is_flag && better_of(known.kind))
+      return refuse("'{}' holds true or false; write null where nothing was measured", name);
     if (!value.is_text()) {
       if (const auto one = value.number()) take(*one * scale(known, name));
       return;
@@ -102,12 +110,24 @@ class BoundRule::Extraction {
   }
 
   void add_sample(double value, const std::string& name) {
-    if (rule_.inverted_ && value == 0) return;  // A one-token answer has no rate.
-    if (value < 0 && std::isfinite(value) && (rule_.kind_ == Kind::time || rule_.inverted_))
-      refuse("'{}' is negative; write null where nothing was measured", name);
+    if (value <= 0 && std::isfinite(value) && !admits_zero_or_less(value, name)) [[unlikely]]
+      return;
     ++taken_;
-    if (std::isfinite(value)) return into_.samples.push_back(rule_.inverted_ ? kMsPerSecond / value : value);
+    if (std::isfinite(value)) return into_.samples.push_back(rule_.inverted_ ? inverse(value) : value);
     add_nonfinite(name);
+  }
+
+  [[gnu::noinline]] bool admits_zero_or_less(double value, const std::string& name) {
+    if (rule_.is_request_time_ && rule_.way_ == Way::field) {
+      ++into_.change().failed;
+      ++taken_;
+      return false;
+    }
+    if (value < 0 && (rule_.kind_ == Kind::time || rule_.inverted_))
+      refuse("'{}' is negative; write null where nothing was measured", name);
+    // A one-token answer has neither a rate nor a time for each further token. Any other rate of 0 is a stall.
+    return !rule_.inverted_ ||
+           (rule_.kind_ != Kind::time && (row_.requests == nullptr || !row_.requests->has_one_token(row_.fields)));
   }
 
   [[gnu::cold, gnu::noinline]] void add_nonfinite(const std::string& name) {
@@ -195,8 +215,8 @@ class BoundRule::Extraction {
     for (const auto& [stat, value] : summary) {
       const auto kept = rule_.inverted_ ? inverse_stat(stat) : stat;
       if (!std::isfinite(value) && stat != Stat::stddev) add_sample(value, stat.name());
-      if (!kept || !std::isfinite(value) || (rule_.inverted_ && value == 0)) continue;
-      if (!rare.summary.emplace(*kept, rule_.inverted_ ? kMsPerSecond / value : value).second)
+      if (!kept || !std::isfinite(value) || (rule_.inverted_ && value == 0 && rule_.kind_ == Kind::time)) continue;
+      if (!rare.summary.emplace(*kept, rule_.inverted_ ? inverse(value) : value).second)
         refuse("a second summary has the same labels");
       ++taken_;
     }

@@ -28,7 +28,7 @@ class BoundRule {
   enum class Way { field, sum, gaps };
   /// From a value as it is written to its canonical unit.
   struct Conversion {
-    enum class Fault : std::uint8_t { none, no_unit, wrong_kind };
+    enum class Fault : std::uint8_t { none, no_unit, wrong_kind, other_unit };
     double scale = 1;
     /// Of the samples.
     Kind kind = Kind::number;
@@ -59,6 +59,7 @@ class BoundRule {
   /// What the values must measure, before any inversion.
   std::optional<Kind> kind_;
   bool inverted_ = false;
+  bool is_request_time_ = false;
   BoundFilter when_;
   std::vector<Field> fields_;
   std::vector<Field> stages_;

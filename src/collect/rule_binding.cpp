@@ -40,6 +40,7 @@ BoundRule::BoundRule(const Rule& rule, const Query& query, std::optional<Kind> k
       unit_(rule.unit),
       kind_(kind),
       inverted_(inverted),
+      is_request_time_(query.metric.role() == Role::request_time),
       when_({rule.when}, binder, BoundFilter::Use::selection),
       count_(binder.fields(rule.count)),
       stat_(binder.fields({rule.stat})),
@@ -51,6 +52,9 @@ BoundRule::BoundRule(const Rule& rule, const Query& query, std::optional<Kind> k
     auto unit = accessor->unit && !(accessor->is_exact && rule.unit) ? accessor->unit : rule.unit;
     if (!unit && query.unit && kind.value_or(query.unit->kind) == query.unit->kind) unit = query.unit;
     fields_.push_back({*accessor, conversion_from(unit)});
+    if (query.unit && accessor->unit && !inverted && (!rule.unit || !query.metric.is_known()) &&
+        !agree(*query.unit, *accessor->unit))
+      fields_.back().conversion.fault = Conversion::Fault::other_unit;
   }
   for (const std::string& path : rule.summary) bind_summary(path, binder);
   if (query.with_stages && way_ != Way::sum && !inverted) bind_stages(rule, query, binder);

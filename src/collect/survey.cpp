@@ -82,8 +82,11 @@ void Survey::absorb(Survey& later) {
 
 void Survey::list(const std::string& prefix, std::vector<FieldSurvey>& out) const {
   for (const Survey& field : children_) {
+    if (!prefix.empty() && shown_word(field.key_) != field.key_ && !parse_field_name(field.key_).unit) continue;
     FieldSurvey entry{prefix + field.key_, field.numbers_, field.min_, field.max_, field.sum_, {}};
-    const auto is_fit = [&](const std::string& text) { return is_fit_to_show(field.key_, text); };
+    const auto is_fit = [&](const std::string& text) {
+      return is_stable_name(field.key_, text) && shown_label(field.key_, text) == text;
+    };
     if (!field.is_varied_ && std::ranges::all_of(field.texts_, is_fit)) {
       for (const double number : field.whole_numbers_) entry.values.push_back(Value(number).label());
       entry.values.insert(entry.values.end(), field.texts_.begin(), field.texts_.end());

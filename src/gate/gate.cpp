@@ -6,7 +6,9 @@
 #include <cmath>
 #include <functional>
 
+#include "gate/doubts.hpp"
 #include "gate/measure.hpp"
+#include "gate/work.hpp"
 
 namespace inferbudget {
 namespace {
@@ -44,10 +46,10 @@ void warn_of_statistic(const Budget& budget, Check& check) {
 }
 
 /// Fills in what the noise allows one to say, and returns how the check fares against its tolerance.
-Outcome judge_change(const Tolerance& tolerance, const Comparison& comparison, double probability, Check& check) {
+Outcome judge_change(const Tolerance& tolerance, const Comparison& comparison, const Standard& standard, Check& check) {
   const Better better = check.better.value_or(Better::lower);
   const double baseline = comparison.baseline;
-  const double margin = comparison.margin(probability);
+  const double margin = comparison.margin(standard);
   const auto value_at = [&](double distance) {
     return comparison.scale.value(comparison.scale.cost(baseline) + distance);
   };
@@ -64,17 +66,18 @@ Outcome judge_change(const Tolerance& tolerance, const Comparison& comparison, d
   if (comparison.basis == Basis::drift) {
     check.warnings.emplace_back("one run a side is weak evidence: the noise is guessed from the drift inside the runs");
   }
-  if (comparison.follows_newest)
-    check.warnings.emplace_back("the newest baseline run left its level, and this run is held against it");
-  const double value = check.value.value_or(0);
-  if (!exceeds(tolerance, better, value, baseline)) {
-    check.is_settled =
-        !exceeds(tolerance, better, value_at(comparison.distance + comparison.margin(kFalseAlarms)), baseline);
-    return Outcome::pass;
+  check.is_complete = !is_blind(comparison, margin);
+  if (!check.is_complete) check.warnings.emplace_back("the noise is so large that it could hide a doubling");
+  const bool is_over = exceeds(tolerance, better, check.value.value_or(0), baseline);
+  const bool awaits_pairs = comparison.is_paired && check.runs == 1 && standard.most_runs > 1;
+  if (is_over && comparison.distance > margin && comparison.is_confirmed(standard) && !awaits_pairs) {
+    if (check.runs < 3 && !comparison.spikes.empty() && comparison.distance <= comparison.spikes[0])
+      check.warnings.emplace_back("this series has had lone spikes as large; inferbudget run would settle it");
+    return Outcome::fail;
   }
-  if (comparison.distance > margin) return Outcome::fail;
-  check.is_settled = false;
-  check.runs_needed = std::max(comparison.runs_to_decide(probability), check.runs + 1);
+  check.is_settled = !comparison.is_open() && !awaits_pairs;
+  if (!is_over) return Outcome::pass;
+  check.runs_needed = std::max(comparison.runs_to_decide(standard.false_alarms), check.runs + 1);
   return Outcome::inconclusive;
 }
 
@@ -85,7 +88,7 @@ std::string describe_change(const Check& check, const Tolerance& tolerance, Outc
   return fmt::format("{}, but within the noise; about {} runs a side would decide it", text, check.runs_needed);
 }
 
-void apply_limits(Measured& measured, const Policy& policy, double probability) {
+void apply_limits(Measured& measured, const Policy& policy, const Standard& standard) {
   const Budget& budget = *measured.budget;
   Check& check = measured.check;
   if (budget.max) check.max = budget.max->value;
@@ -102,14 +105,13 @@ void apply_limits(Measured& measured, const Policy& policy, double probability) 
     check.outcome = Outcome::fail;
   }
   if (budget.max_regression && measured.comparison) {
-    Outcome change = judge_change(*budget.max_regression, *measured.comparison, probability, check);
+    Outcome change = judge_change(*budget.max_regression, *measured.comparison, standard, check);
     if (change != Outcome::pass) reasons.push_back(describe_change(check, *budget.max_regression, change));
     if (change != Outcome::pass && policy.accepts_regressions) change = Outcome::accepted;
-    if (const auto before = measured.comparison->before_creep; before && change == Outcome::pass) {
-      reasons.push_back(fmt::format("small losses have added up to {} over the last {} runs, from {}",
-                                    format_difference(*check.value - *before, check.kind),
-                                    measured.comparison->creep_runs, format_quantity(*before, check.kind)));
-      change = Outcome::warn;
+    if (change == Outcome::pass) {
+      const Strings doubts = doubts_about(measured);
+      reasons.append_range(doubts);
+      if (!doubts.empty()) change = Outcome::warn;
     }
     check.outcome = std::min(check.outcome, change);
   } else if (budget.max_regression && !budget.max && !budget.min) {
@@ -117,7 +119,9 @@ void apply_limits(Measured& measured, const Policy& policy, double probability) 
     check.outcome = Outcome::skipped;
   } else if (budget.max_regression) {
     check.warnings.push_back("max_regression was not judged: " + measured.no_baseline);
+    check.is_complete = false;
   }
+  judge_work(measured, policy, reasons);
   if (!budget.implied_because.empty()) reasons.push_back(budget.implied_because);
   if (check.outcome == Outcome::fail) check.is_settled = true;
   if (check.outcome == Outcome::fail && budget.warns_only) check.outcome = Outcome::warn;
@@ -155,6 +159,17 @@ void report_broken(const Evidence& evidence, Verdict& verdict) {
 
 }  // namespace
 
+bool keeps_error_budget(const BudgetFile& budgets, const Run& run) {
+  const Catalogue catalogue(run);
+  return std::ranges::none_of(budgets.budgets, [&](const Budget& budget) {
+    if (!budget.query.metric.counts_failures() || !budget.max || budget.warns_only) return false;
+    const Check limit{.max = budget.max->value};
+    return std::ranges::any_of(catalogue.select(budget), [&](const Series* series) {
+      return limit.limit_broken_by(series->value(budget.stat_or_default())).has_value();
+    });
+  });
+}
+
 Verdict judge(const BudgetFile& budgets, const Evidence& evidence, const Policy& policy) {
   Verdict verdict{.budget_path = budgets.path, .notes = notes_on(evidence.candidates)};
   report_broken(evidence, verdict);
@@ -173,12 +188,14 @@ Verdict judge(const BudgetFile& budgets, const Evidence& evidence, const Policy&
     if (measured.comparison) tests.push_back(&*measured.comparison);
   }
   const bool baseline_is_useless = evidence.baselines_are_named && needs_baseline && tests.empty();
-  const double probability = policy.false_alarms / effective_tests(tests);
+  const Standard standard{kFalseAlarms / effective_tests(tests),
+                          std::max(policy.most_runs, evidence.candidates.size())};
 
   bool fails = false;
   std::size_t uncompared = 0;
   for (Measured& measured : all) {
-    apply_limits(measured, policy, probability);
+    apply_limits(measured, policy, standard);
+
     Check& check = measured.check;
     const bool is_implied = !measured.budget->implied_because.empty();
     if (is_implied && check.outcome != Outcome::fail && check.outcome != Outcome::warn) continue;

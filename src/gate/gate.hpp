@@ -7,7 +7,7 @@
 
 namespace inferbudget {
 
-/// The chance that a whole gate fails unchanged code, however many checks it has.
+/// The chance of failing unchanged code that a gate aims at, however many checks it has.
 constexpr double kFalseAlarms = 0.01;
 
 struct Evidence {
@@ -26,8 +26,12 @@ struct Policy {
   bool strict = false;
   /// A reviewer has accepted the regressions, and the series that are gone.
   bool accepts_regressions = false;
-  double false_alarms = kFalseAlarms;
+  /// How many runs the candidate may still get in all, if it can be run again.
+  std::size_t most_runs = 0;
 };
+
+/// Whether a run failed no more requests than the budgets allow. If it did, its timings are no baseline.
+bool keeps_error_budget(const BudgetFile& budgets, const Run& run);
 
 Verdict judge(const BudgetFile& budgets, const Evidence& evidence, const Policy& policy);
 

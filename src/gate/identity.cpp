@@ -1,8 +1,10 @@
 #include "gate/identity.hpp"
 
+#include <fmt/format.h>
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "base/hash.hpp"
@@ -18,6 +20,16 @@ std::string path_tail(std::string path, std::size_t depth) {
   std::size_t begin = path.size();
   while (depth-- > 0 && begin != std::string::npos) begin = begin == 0 ? std::string::npos : path.rfind('/', begin - 1);
   return begin == std::string::npos ? path : path.substr(begin + 1);
+}
+
+/// Release 1.2 stored "1.10" as 1.1 and rounded long integers, so its snapshots are matched by what it kept.
+Series as_release_1_2(Series series) {
+  for (Labels* labels : {&series.labels, &series.context}) {
+    for (auto& [name, value] : *labels) {
+      if (const auto number = parse_number(value)) value = fmt::format("{}", *number + 0.0);
+    }
+  }
+  return series;
 }
 
 /// Names the series of one or two lists together, so that a series gets the same name in both.
@@ -127,6 +139,15 @@ bool same_load(const Series& a, const Series& b, const Strings& by) {
   return std::ranges::none_of(a.labels, label_differs) && std::ranges::none_of(a.context, load_differs);
 }
 
+SeriesList match_as_written(const SeriesList& own, const SeriesList& other, const Strings& by) {
+  if (own.size() == 1 && other.size() == 1) return {same_load(*own[0], *other[0], by) ? other[0] : nullptr};
+  SeriesList matched(own.size());
+  const Naming naming({&own, &other});
+  for (const auto& [mine, theirs] : naming.pairs)
+    matched[static_cast<std::size_t>(mine - naming.entries.data())] = theirs->series;
+  return matched;
+}
+
 }  // namespace
 
 std::vector<Labels> identify(const SeriesList& series) {
@@ -159,11 +180,18 @@ Strings subjects_of(const std::vector<Labels>& identities, const Strings& always
 }
 
 SeriesList match(const SeriesList& own, const SeriesList& other, const Strings& by) {
-  if (own.size() == 1 && other.size() == 1) return {same_load(*own[0], *other[0], by) ? other[0] : nullptr};
-  SeriesList matched(own.size());
-  const Naming naming({&own, &other});
-  for (const auto& [mine, theirs] : naming.pairs)
-    matched[static_cast<std::size_t>(mine - naming.entries.data())] = theirs->series;
+  if (other.empty() || !other[0]->selection.id.empty()) return match_as_written(own, other, by);
+  std::vector<Series> copies;
+  for (const SeriesList* list : {&own, &other}) {
+    for (const Series* series : *list) copies.push_back(as_release_1_2(*series));
+  }
+  const auto all =
+      copies | std::views::transform([](const Series& copy) { return &copy; }) | std::ranges::to<SeriesList>();
+  const auto middle = all.begin() + std::ssize(own);
+  SeriesList matched = match_as_written({all.begin(), middle}, {middle, all.end()}, by);
+  for (const Series*& series : matched) {
+    if (series != nullptr) series = other[static_cast<std::size_t>(series - *middle)];
+  }
   return matched;
 }
 

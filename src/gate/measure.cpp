@@ -7,8 +7,10 @@
 #include <set>
 
 #include "base/hash.hpp"
+#include "gate/doubts.hpp"
 #include "gate/identity.hpp"
 #include "gate/missing.hpp"
+#include "gate/work.hpp"
 #include "stats/quantiles.hpp"
 
 namespace inferbudget {
@@ -81,9 +83,6 @@ const Series* closest(const SeriesList& runs, Stat stat, double value) {
 }
 
 void note_differences(const Series& own, const Series& other, Check& check) {
-  if (own.count > 0 && 2 * own.count < other.count)
-    check.warnings.push_back(fmt::format("{}, where the baseline has {}; min_samples makes that an error",
-                                         counted(own.count, "sample"), other.count));
   for (const auto& [mine, theirs] : {std::pair(&own.context, &other.context), std::pair(&own.labels, &other.labels)}) {
     for (const auto& [name, value] : *mine) {
       if (!theirs->contains(name) || theirs->at(name) == value) continue;
@@ -93,18 +92,41 @@ void note_differences(const Series& own, const Series& other, Check& check) {
   }
 }
 
+/// Why the budget's direction cannot be trusted, if so.
+std::string direction_fault(const Budget& budget, const Check& check) {
+  if (budget.max_regression && !check.better) return "say which way is better, with better: lower or better: higher";
+  const bool is_lone = budget.max.has_value() != budget.min.has_value();
+  if (!is_lone || (!budget.max_regression && !budget.better) ||
+      check.better == (budget.max ? Better::lower : Better::higher))
+    return "";
+  return fmt::format(
+      "a lone {0} says that {1} is better, but {2} says {3}; {4}", budget.max ? "max" : "min",
+      budget.max ? "lower" : "higher", budget.better ? "the budget" : "the metric", budget.max ? "higher" : "lower",
+      budget.better || check.metric.is_known() ? "give that limit a budget of its own" : "say which, with better");
+}
+
 void refuse(Check& check, std::string reason, Outcome outcome = Outcome::error) {
   check.outcome = outcome;
   check.reason = std::move(reason);
 }
 
-void compare_row(const Row& row, Observations seen, Measured& measured) {
+void compare_row(const Row& row, bool baselines_are_named, Observations seen, Measured& measured) {
   Check& check = measured.check;
   SeriesList usable;
   bool saw_nan = false;
+  // Snapshots from before release 1.3 do not say how they were read.
+  const auto is_read_alike = [&](const Series* series) {
+    return series != nullptr && (series->selection.id.empty() || row.candidates[0]->selection.id.empty() ||
+                                 series->source->definitions == row.candidates[0]->source->definitions);
+  };
+  const bool has_like = std::ranges::any_of(row.baselines, is_read_alike);
   for (std::size_t run = 0; run < row.baselines.size(); ++run) {
     const Series* const series = row.baselines[run];
-    if (series == nullptr) continue;
+    if (series == nullptr || (has_like && !is_read_alike(series))) continue;
+    if (series->nonfinite > 0 && !baselines_are_named) {
+      measured.no_baseline = "this series has NaN in the recorded runs";
+      continue;
+    }
     saw_nan = saw_nan || series->nonfinite > 0;
     const auto value = series->value(check.stat);
     if (!value || !series->problem.empty() || series->kind != row.candidates[0]->kind) {
@@ -134,6 +156,11 @@ void compare_row(const Row& row, Observations seen, Measured& measured) {
   check.baseline_runs = usable.size();
   check.history = seen.baselines;
   check.baseline_series = closest(usable, check.stat, baseline);
+  if (!has_like)
+    measured.doubts.emplace_back("the baseline was read under other formats: or trace: settings; make it again");
+  if (std::string tail = worse_tail(row.candidates, usable, check, seen.tolerance); !tail.empty())
+    measured.doubts.push_back(std::move(tail));
+  compare_work(row.candidates, *usable.back(), measured);
   note_differences(*row.candidates[0], *usable.back(), check);
 }
 
@@ -167,8 +194,7 @@ void measure_row(const Row& row, const Catalogues& evidence, bool others_have_da
   if (std::string fault = unit_fault(budget, check.kind); !fault.empty()) return refuse(check, std::move(fault));
   if (check.kind == Kind::number && budget.max.value_or(budget.min.value_or(Quantity{})).kind == Kind::ratio)
     check.kind = Kind::ratio;
-  if (budget.max_regression && !check.better)
-    return refuse(check, "say which way is better, with better: lower or better: higher");
+  if (std::string fault = direction_fault(budget, check); !fault.empty()) return refuse(check, std::move(fault));
   if (check.stat != budget.stat_or_default() && std::ranges::none_of(row.candidates, &Series::is_boolean))
     check.warnings.emplace_back("the mean stands in for the median, which a summary lacks");
 
@@ -179,7 +205,7 @@ void measure_row(const Row& row, const Catalogues& evidence, bool others_have_da
   seen.value = !takes_worst ? median(seen.candidates) : seen.better == Better::lower ? most : least;
   check.value = seen.value;
   check.series = closest(row.candidates, check.stat, seen.value);
-  compare_row(row, std::move(seen), measured);
+  compare_row(row, evidence.baselines_are_named, std::move(seen), measured);
 }
 
 /// The series of the first run, and those that only later runs have, each with its match in every run.
@@ -217,6 +243,7 @@ std::vector<Measured> measure(const Budget& budget, const Catalogues& evidence) 
   const Stat stat = budget.stat_or_default();
   Measured blank{&budget, {budget.title(stat), budget.query.metric, stat}};
   blank.check.kind = budget.query.metric.kind().value_or(budget.max.value_or(budget.min.value_or(Quantity{})).kind);
+  blank.check.better = direction(budget, blank.check);
   blank.check.line = static_cast<std::size_t>(budget.line);
   if (budget.max_regression)
     blank.no_baseline =

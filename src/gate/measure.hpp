@@ -18,6 +18,11 @@ struct Measured {
   std::string no_baseline;
   /// The newest baseline has this series and the candidate does not.
   bool is_dropped = false;
+  /// How the run falls short of the baseline's samples, and how its requests differ in length.
+  std::string less_work;
+  std::string other_work;
+  /// What makes a warning of a comparison that passes.
+  Strings doubts;
 };
 
 /// The evidence, ready to be searched.
@@ -25,11 +30,13 @@ struct Catalogues {
   explicit Catalogues(const Evidence& evidence)
       : candidates(std::from_range, evidence.candidates),
         baselines(std::from_range, evidence.baselines),
-        paired(evidence.paired) {}
+        paired(evidence.paired),
+        baselines_are_named(evidence.baselines_are_named) {}
 
   std::vector<Catalogue> candidates;
   std::vector<Catalogue> baselines;
   bool paired;
+  bool baselines_are_named;
 };
 
 /// One for each of the budget's series, and one for each reason why it cannot be judged.

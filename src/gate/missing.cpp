@@ -3,7 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 #include <set>
+
+#include "base/privacy.hpp"
 
 namespace inferbudget {
 namespace {
@@ -15,6 +18,36 @@ std::string a_few(const std::set<std::string>& names) {
     shown.push_back(fmt::format("and {} more", names.size() - 3));
   }
   return join(shown);
+}
+
+/// Why a condition looks mistyped, if it does.
+std::string why_mistyped(const Condition& condition, const std::string& value,
+                         const std::vector<const Source*>& sources) {
+  Sighting all;
+  std::set<std::string> keys;
+  for (const Source* source : sources) {
+    const auto found = source->sightings.find({condition.field, value});
+    if (found == source->sightings.end() || found->second.has_value) return "";
+    all.has_field = all.has_field || found->second.has_field;
+    found->second.has_field ? all.others.insert_range(found->second.others) : keys.insert_range(found->second.others);
+    if (!found->second.has_field) keys.insert_range(source->fields);
+  }
+  if (!all.has_field) {
+    const std::string key = condition.field.substr(condition.field.rfind('.') + 1);
+    const auto near = std::ranges::find_if(keys, std::bind_front(is_misspelling, key));
+    return near == keys.end() ? ""
+                              : fmt::format("where: no record has '{}'; did you mean '{}'?", condition.field, *near);
+  }
+  // To leave out what a run may not have is no mistake.
+  const auto is_near = [&](const std::string& other) {
+    return is_misspelling(value, other) || (parse_number(value) && parse_number(value) == parse_number(other));
+  };
+  if (is_one_of(lower(value), {"null", "true", "false"}) ||
+      (condition.negated && std::ranges::none_of(all.others, is_near)))
+    return "";
+  Strings names;
+  for (const std::string& other : all.others) names.push_back(shown_label(condition.field, other));
+  return fmt::format("where: no record has {}={}{}", condition.field, value, suggestion(value, names));
 }
 
 }  // namespace
@@ -32,6 +65,7 @@ std::string why_missing(const Budget& budget, const std::vector<Catalogue>& runs
   std::set<std::string> files;
   std::set<std::string> admitted;
   std::set<std::string> fields;
+  std::vector<const Source*> sources;
   bool has_broken_files = false;
   for (const Catalogue& catalogue : runs) {
     has_broken_files = has_broken_files || !catalogue.run.problems.empty();
@@ -39,10 +73,16 @@ std::string why_missing(const Budget& budget, const std::vector<Catalogue>& runs
       const bool is_admitted = query.scope.admits(source->path, source->format);
       if (is_admitted && !catalogue.was_asked(*source, selection))
         return fmt::format("the snapshot of {} was made without this budget; make it again", source->path);
+      if (is_admitted) sources.push_back(source.get());
       if (is_sound) continue;
       const std::string name = *files.insert(fmt::format("{} ({})", source->path, source->format)).first;
       if (is_admitted) admitted.insert(name);
       if (is_admitted) fields.insert_range(source->fields);
+    }
+  }
+  for (const Condition& condition : query.scope.where) {
+    for (const std::string& value : condition.patterns) {
+      if (std::string reason = why_mistyped(condition, value, sources); !reason.empty()) return reason;
     }
   }
   const Strings known_fields(fields.begin(), fields.end());

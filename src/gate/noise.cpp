@@ -2,21 +2,27 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 #include <numeric>
+#include <ranges>
 
-#include "stats/levels.hpp"
+#include "stats/course.hpp"
+#include "stats/distributions.hpp"
 #include "stats/quantiles.hpp"
-#include "stats/student.hpp"
 
 namespace inferbudget {
 namespace {
 
-/// The level is the mean of at most this many of the newest runs, and the noise comes from at most that many.
-constexpr std::size_t kLevelRuns = 10;
+/// The noise comes from at most this many of the newest runs.
 constexpr std::size_t kNoiseRuns = 30;
 /// Runs differ by more than the blocks within one run do.
 constexpr double kDriftToRuns = 1.5;
+/// A run is suspect beyond the tolerance and so many deviations. Of unchanged runs, at least this share is taken to be.
+constexpr double kSuspectDeviations = 1.3;
+constexpr double kSuspectShare = 0.15;
+/// As costs: a loss that noise must not hide (30%), and one that no slow mode explains (80%).
+constexpr double kLargeLoss = 0.26;
+constexpr double kGrossLoss = 0.59;
+constexpr std::size_t kFewestPairs = 3;
 
 double size_of(std::span<const double> values) { return static_cast<double>(values.size()); }
 
@@ -34,7 +40,8 @@ std::vector<double> differences_of(const std::vector<double>& candidates, const 
 
 void compare_pairs(const Observations& seen, Comparison& result) {
   const std::vector<double> differences = differences_of(seen.candidates, seen.baselines, result.scale);
-  result.basis = Comparison::Basis::runs;
+  result.basis = Comparison::Basis::pairs;
+  result.distances = differences;
   result.distance = mean(differences);
   result.baseline =
       result.distance == 0 ? seen.value : result.scale.value(result.scale.cost(seen.value) - result.distance);
@@ -44,23 +51,33 @@ void compare_pairs(const Observations& seen, Comparison& result) {
   for (const double difference : differences) result.residuals.push_back(difference - result.distance);
 }
 
+double spread_about_median(std::vector<double> values) {
+  const double middle = median(values);
+  for (double& value : values) value -= middle;
+  return spread_of(values, values.size()).deviation;
+}
+
+/// With one run a side, the blocks within them stand in for runs.
 void use_drift(const Observations& seen, Comparison& result) {
-  double squares = 0;
-  for (const std::vector<double>* blocks : {&seen.candidate_blocks, &seen.baseline_blocks}) {
-    if (blocks->empty() || (result.scale.is_logarithmic && std::ranges::min(*blocks) <= 0)) continue;
-    squares += squared_error(result.scale.costs(*blocks));
-    result.freedom += size_of(*blocks) - 1;
-  }
-  if (result.freedom == 0) return;
+  const auto is_usable = [&](const std::vector<double>& blocks) {
+    return !blocks.empty() && (!result.scale.is_logarithmic || std::ranges::min(blocks) > 0);
+  };
+  const auto drift_of = [&](const std::vector<double>& blocks) {
+    return spread_about_median(result.scale.costs(blocks));
+  };
+  const std::vector<double>& before = is_usable(seen.baseline_blocks) ? seen.baseline_blocks : seen.candidate_blocks;
+  if (!is_usable(before)) return;
+  const std::vector<double>& now = is_usable(seen.candidate_blocks) ? seen.candidate_blocks : before;
+  // What the change did to its own run is no noise.
+  double drift = std::hypot(drift_of(before), std::min(drift_of(now), 3 * drift_of(before))) / std::sqrt(2);
+  result.freedom = size_of(before) - 1 + (&now == &before ? 0 : size_of(now) - 1);
   // A course that both runs take alike, such as a sweep in order, is the benchmark's and no drift.
-  if (const std::size_t blocks = seen.candidate_blocks.size();
-      blocks >= 4 && blocks == seen.baseline_blocks.size() &&
-      result.freedom == 2 * (size_of(seen.candidate_blocks) - 1)) {
-    const double unshared = squared_error(differences_of(seen.candidate_blocks, seen.baseline_blocks, result.scale));
-    if (unshared < squares / 20) std::tie(squares, result.freedom) = std::pair(unshared / 2, result.freedom / 2);
+  if (&now != &before && now.size() >= 4 && now.size() == before.size()) {
+    const double unshared = spread_about_median(differences_of(now, before, result.scale)) / std::sqrt(2);
+    if (unshared < drift / 4.5) std::tie(drift, result.freedom) = std::pair(unshared, result.freedom / 2);
   }
   result.basis = Comparison::Basis::drift;
-  result.deviation = kDriftToRuns * std::sqrt(squares / result.freedom);
+  result.deviation = kDriftToRuns * drift;
 }
 
 /// Looks back to the last jump that a single merge would have been failed for.
@@ -76,7 +93,7 @@ void find_creep(const Observations& seen, const std::vector<double>& costs, Comp
   if (stretch.size() < 2 * kEnd) return;
   std::vector<double> steps;
   for (std::size_t i = 1; i < stretch.size(); ++i) steps.push_back(stretch[i] - stretch[i - 1]);
-  const std::size_t ends = std::clamp(stretch.size() / 4, kEnd, kLevelRuns);
+  const std::size_t ends = std::clamp(stretch.size() / 4, kEnd, 10UZ);
   const double then = median(stretch.first(ends));
   const double now = std::min(median(stretch.last(kEnd)), result.scale.cost(seen.value));
   const double jitter = std::sqrt(squared_error(steps) / size_of(steps) / 2);
@@ -87,44 +104,62 @@ void find_creep(const Observations& seen, const std::vector<double>& costs, Comp
   }
 }
 
+double cost_of_tolerance(const Observations& seen, const Scale& scale, double baseline) {
+  const double cost = scale.cost(baseline + scale.sign * seen.tolerance.around(baseline)) - scale.cost(baseline);
+  return std::isnan(cost) ? INFINITY : cost;
+}
+
 void compare_with_history(const Observations& seen, Comparison& result) {
   const std::vector<double> all = result.scale.costs(seen.baselines);
   const auto costs = last(all, kNoiseRuns);
-  const Levels levels = find_levels(costs);
-  std::vector<double> current;
-  for (const std::size_t run : last(levels.segments.back().runs, kLevelRuns)) current.push_back(costs[run]);
+  Course course = course_of(costs, cost_of_tolerance(seen, result.scale, seen.baselines.back()) / 2);
   const auto runs = last(seen.baseline_runs, kNoiseRuns);
   result.residuals.resize(runs.back() + 1);
-  for (std::size_t i = 0; i < runs.size(); ++i) result.residuals[runs[i]] = levels.residuals[i];
+  for (std::size_t i = 0; i < runs.size(); ++i) result.residuals[runs[i]] = course.residuals[i];
+  result.spikes = course.residuals;
+  std::ranges::sort(result.spikes, std::greater());
 
-  result.freedom = levels.freedom + size_of(seen.candidates) - 1;
-  if (result.freedom > 0) {
-    // Reruns in one job share a machine, so they may add to the noise of a history but not take from it.
-    const double pooled =
-        std::sqrt((levels.squared_error + squared_error(result.scale.costs(seen.candidates))) / result.freedom);
-    result.basis = Comparison::Basis::runs;
-    result.deviation = levels.freedom >= 2 ? std::max(pooled, levels.deviation()) : pooled;
-  } else {
+  result.distances = result.scale.costs(seen.candidates);
+  result.deviation = course.spread.deviation;
+  // Reruns in one job share a machine and an hour, so they tell of the noise only where the history cannot.
+  if (costs.size() < 3) result.deviation = std::max(result.deviation, spread_about_median(result.distances));
+  result.freedom =
+      std::max(2.0, static_cast<double>(course.spread.kept + (costs.size() < 3 ? seen.candidates.size() - 1 : 0)) - 1);
+  result.basis = Comparison::Basis::history;
+  if (costs.size() + seen.candidates.size() == 2) {
+    result.basis = Comparison::Basis::nothing;
+    result.freedom = 0;
     use_drift(seen, result);
   }
-  // Among many checks, chance alone fakes a step or an outlier in a few, and their noise then looks too small.
-  const double removed = size_of(costs) - 1 - levels.freedom;
-  result.freedom = std::max(result.freedom - 3 * removed, std::min(result.freedom, 3.0));
 
   // One run that left the level is a wild one, unless the candidate confirms it.
   const double candidate = result.scale.cost(seen.value);
-  const double level = mean(current);
-  const bool newest_left = levels.segments.back().runs.back() + 1 != costs.size() && costs.back() > level;
-  if (newest_left && candidate > (level + costs.back()) / 2) {
-    current = {costs.back()};
-    result.follows_newest = true;
+  if (course.newest_left && costs.back() > course.level && candidate > (course.level + costs.back()) / 2) {
+    result.level_left = result.scale.value(std::exchange(course.level, costs.back()));
+    course.runs = 1;
   }
-  result.baseline =
-      current.size() == 1 && costs.back() == current[0] ? seen.baselines.back() : result.scale.value(mean(current));
-  result.distance = candidate - mean(current);
-  const double of_median = seen.candidates.size() < 3 ? 1 : std::numbers::pi / 2;
-  result.error = result.deviation * std::sqrt(of_median / size_of(seen.candidates) + 1 / size_of(current));
+  result.baseline = course.level == costs.back() ? seen.baselines.back() : result.scale.value(course.level);
+  result.distance = candidate - course.level;
+  for (double& distance : result.distances) distance -= course.level;
+  result.error = result.deviation * std::sqrt(1 / size_of(seen.candidates) + 1 / static_cast<double>(course.runs));
   find_creep(seen, all, result);
+}
+
+double suspect_line(const Comparison& one) { return std::max(one.tolerance, kSuspectDeviations * one.deviation); }
+
+std::size_t count_suspects(const std::vector<double>& distances, const Comparison& one) {
+  return static_cast<std::size_t>(
+      std::ranges::count_if(distances, [&](double cost) { return cost > suspect_line(one); }));
+}
+
+/// The chance that so many of these runs of unchanged code are suspect.
+double chance_of_suspects(const Comparison& one, std::size_t suspects, std::size_t runs) {
+  const double seen = static_cast<double>(count_suspects(one.spikes, one)) / size_of(one.spikes);
+  return binomial_tail(suspects, runs, std::max(kSuspectShare, seen));
+}
+
+bool can_confirm(const Comparison& one, const Standard& standard) {
+  return chance_of_suspects(one, standard.most_runs, standard.most_runs) <= standard.false_alarms;
 }
 
 }  // namespace
@@ -145,8 +180,41 @@ std::vector<double> Scale::costs(std::span<const double> values) const {
   return out;
 }
 
-double Comparison::margin(double probability) const {
-  return error > 0 ? student_threshold(probability, freedom) * error : 0;
+double Comparison::margin(const Standard& standard) const {
+  const auto bound = [&](double probability) {
+    return error > 0 ? student_threshold(probability, freedom) * error : 0;
+  };
+  if (basis == Basis::pairs) {
+    // Each look spends a part of the false alarms, and early ones spend least.
+    const auto most = static_cast<double>(standard.most_runs);
+    return bound(standard.false_alarms * size_of(distances) / most / std::max(1.0, std::sqrt(most / 2)));
+  }
+  if (can_confirm(*this, standard)) return std::max(bound(standard.false_alarms), kSuspectDeviations * deviation);
+  // Nothing will confirm this run, so it has to clear the history's spikes, and any mode that a tenth of its runs
+  // reach.
+  const std::size_t common = std::max(2UZ, spikes.size() / 10);
+  return std::max({bound(standard.false_alarms), 3 * std::min(spikes[0], tolerance),
+                   common < spikes.size() ? spikes[common] + 2 * deviation : 0});
+}
+
+bool Comparison::is_confirmed(const Standard& standard) const {
+  const std::size_t runs = distances.size();
+  if (basis != Basis::pairs) {
+    return !can_confirm(*this, standard) ||
+           chance_of_suspects(*this, count_suspects(distances, *this), runs) <= standard.false_alarms;
+  }
+  // On a machine with two modes, one pair in four has the candidate in the slow one and the baseline in the fast.
+  const bool is_gross = scale.is_logarithmic && std::ranges::min(distances) > kGrossLoss;
+  return runs == standard.most_runs ||
+         (runs >= kFewestPairs && (is_gross || std::pow(0.25, runs) <= standard.false_alarms / 2));
+}
+
+bool Comparison::is_open() const {
+  const double runs = size_of(distances);
+  if (basis == Basis::pairs)
+    return distances.size() < kFewestPairs || distance + student_threshold(0.01, freedom) * error > tolerance;
+  const double large = std::max(tolerance, scale.is_logarithmic ? kLargeLoss : 5 * tolerance);
+  return 2 * count_suspects(distances, *this) > distances.size() || distance + 2 * deviation / std::sqrt(runs) > large;
 }
 
 std::size_t Comparison::runs_to_decide(double probability) const {
@@ -163,9 +231,10 @@ std::size_t Comparison::runs_to_decide(double probability) const {
 Comparison compare(const Observations& seen) {
   std::vector<double> all = seen.baselines;
   all.insert(all.end(), seen.candidates.begin(), seen.candidates.end());
-  Comparison result{Scale(all, seen.baselines.back(), seen.better)};
+  Comparison result{Scale(all, seen.baselines.back(), seen.better), seen.paired};
   const bool in_pairs = seen.paired && seen.candidates.size() > 1 && seen.candidates.size() == seen.baselines.size();
   in_pairs ? compare_pairs(seen, result) : compare_with_history(seen, result);
+  result.tolerance = cost_of_tolerance(seen, result.scale, result.baseline);
   return result;
 }
 
@@ -200,11 +269,6 @@ double effective_tests(const std::vector<const Comparison*>& comparisons) {
   const double by_chance = 1 / freedom;
   const double shared = std::clamp((seen - by_chance) / (1 - by_chance), 0.0, 1.0);
   return others + 1 + (correlated - 1) * (1 - shared);
-}
-
-double sequential_share(std::size_t runs, std::size_t most) {
-  const auto limit = static_cast<double>(most);
-  return static_cast<double>(runs) / limit / std::max(1.0, std::sqrt(limit / 2));
 }
 
 }  // namespace inferbudget

@@ -41,28 +41,47 @@ struct Scale {
   bool is_logarithmic;
 };
 
-/// The baseline's level, and how well the candidate's distance from it is known.
+/// How sure a check has to be.
+struct Standard {
+  /// The chance that it fails unchanged code.
+  double false_alarms = 0;
+  /// The runs that the candidate has or can still get.
+  std::size_t most_runs = 0;
+};
+
+/// The baseline's level, and how well the candidate's distance from it is known. All distances are costs.
 struct Comparison {
-  enum class Basis { nothing, drift, runs };
+  enum class Basis { nothing, drift, history, pairs };
 
   Scale scale;
+  /// Even while there is one pair, which tells nothing of the noise.
+  bool is_paired = false;
   Basis basis = Basis::nothing;
   double baseline = 0;
-  /// As costs: how much worse the candidate is, its standard error, and the deviation of one run.
+  double tolerance = 0;
+  /// How much worse the candidate is: as a whole, and in each of its runs.
   double distance = 0;
+  std::vector<double> distances;
+  /// The standard error of `distance`, and the deviation of one run.
   double error = 0;
   double deviation = 0;
   double freedom = 0;
+  /// How far the baseline's runs lay from their neighbours, the worst first.
+  std::vector<double> spikes;
   /// By run, to see which checks move together.
   std::vector<double> residuals;
-  /// The baseline is the newest run alone, which left the level of those before it.
-  bool follows_newest = false;
+  /// The baseline is the newest run alone, which left this level.
+  std::optional<double> level_left;
   /// The level before small losses added up past the tolerance, and the runs since.
   std::optional<double> before_creep;
   std::size_t creep_runs = 0;
 
-  /// How large a distance the noise reaches with this probability.
-  [[nodiscard]] double margin(double probability) const;
+  /// The distance that noise can explain.
+  [[nodiscard]] double margin(const Standard& standard) const;
+  /// Whether enough runs agree, where more than one can be had. A spike or a slow mode cannot make them.
+  [[nodiscard]] bool is_confirmed(const Standard& standard) const;
+  /// Whether another run could show a regression.
+  [[nodiscard]] bool is_open() const;
   /// The runs a side that would show a distance of this size four times in five.
   [[nodiscard]] std::size_t runs_to_decide(double probability) const;
 };
@@ -74,8 +93,5 @@ bool exceeds(const Tolerance& tolerance, Better better, double value, double bas
 
 /// How many independent tests these comparisons amount to. Checks that move together count as fewer.
 double effective_tests(const std::vector<const Comparison*>& comparisons);
-
-/// The share of the gate's false alarms that the look after `runs` runs may use, when there are at most `most`.
-double sequential_share(std::size_t runs, std::size_t most);
 
 }  // namespace inferbudget

@@ -2,6 +2,7 @@
 
 #include "gate/identity.hpp"
 #include "gate/noise.hpp"
+#include "stats/course.hpp"
 #include "stats/levels.hpp"
 
 namespace inferbudget {
@@ -11,12 +12,17 @@ void add_levels(Trend& trend) {
   std::vector<double> values;
   for (const Trend::Point& point : trend.points) values.push_back(point.value);
   const Scale scale(values, values.back(), Better::lower);
-  const Levels levels = find_levels(scale.costs(values));
-  const double band = 2 * levels.deviation();
-  for (const Segment& segment : levels.segments) {
-    trend.levels.push_back({segment.runs.front(), segment.runs.back(), scale.value(segment.mean),
-                            scale.value(segment.mean - band), scale.value(segment.mean + band)});
-  }
+  const std::vector<double> costs = scale.costs(values);
+  // Change points need runs on both sides, so the newest runs are read as the gate reads them.
+  const Course course = course_of(costs, scale.is_logarithmic ? 0.025 : 0);
+  const std::size_t stepped = course.has_stepped ? course.span : course.newest_left ? 1 : 0;
+  const std::size_t older = costs.size() - stepped;
+  const Levels levels = find_levels(std::span(costs).first(older));
+  const auto add = [&, band = 2 * levels.deviation()](std::size_t first, std::size_t last, double cost) {
+    trend.levels.push_back({first, last, scale.value(cost), scale.value(cost - band), scale.value(cost + band)});
+  };
+  for (const Segment& segment : levels.segments) add(segment.runs.front(), segment.runs.back(), segment.mean);
+  if (stepped > 0) add(older, costs.size() - 1, course.has_stepped ? course.level : costs.back());
 }
 
 }  // namespace

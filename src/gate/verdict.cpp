@@ -30,6 +30,15 @@ std::size_t Verdict::count(Outcome wanted) const {
   return static_cast<std::size_t>(std::ranges::count(checks, wanted, &Check::outcome));
 }
 
+std::size_t Verdict::count_incomplete() const {
+  const auto lacks = [](const Check& check) { return check.outcome == Outcome::pass && !check.is_complete; };
+  return static_cast<std::size_t>(std::ranges::count_if(checks, lacks));
+}
+
+bool Verdict::is_complete() const {
+  return count(Outcome::pass) + count(Outcome::fail) - count_incomplete() == checks.size();
+}
+
 int Verdict::exit_status() const { return outcome == Outcome::error ? 2 : outcome == Outcome::fail ? 1 : 0; }
 
 void Verdict::add_problem(std::string name, std::string reason) {

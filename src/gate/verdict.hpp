@@ -57,6 +57,8 @@ struct Check {
   std::vector<double> history;
 
   Outcome outcome = Outcome::pass;
+  /// False if `max_regression` had nothing to compare with, or only noise that could hide a doubling.
+  bool is_complete = true;
   std::string reason;
   Strings warnings;
   Strings causes;
@@ -92,6 +94,12 @@ struct Verdict {
   Strings notes;
 
   [[nodiscard]] std::size_t count(Outcome wanted) const;
+  /// Checks that passed on too little evidence.
+  [[nodiscard]] std::size_t count_incomplete() const;
+  /// Whether every check was judged in full, and either passed or failed.
+  [[nodiscard]] bool is_complete() const;
+  /// What a headline shows: `pass` only if that is complete, and else `warn`.
+  [[nodiscard]] Outcome signal() const { return outcome == Outcome::pass && !is_complete() ? Outcome::warn : outcome; }
   [[nodiscard]] int exit_status() const;
   /// Adds a reason why the gate cannot be trusted, which makes the outcome an error.
   void add_problem(std::string name, std::string reason);

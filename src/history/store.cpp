@@ -83,7 +83,7 @@ std::string Store::advice(const std::optional<std::string>& tip) const {
   }
   return fmt::format("none yet{}{}. To get one, run the action, or inferbudget record, on the default branch",
                      key_.empty() ? "" : " under the key " + key_,
-                     others.empty() ? "" : " (other keys: " + shorten(join(others), 200) + ")");
+                     others.empty() ? "" : " (the keys that have a history: " + shorten(join(others), 200) + ")");
 }
 
 std::vector<Store::Entry> Store::entries(const std::string& tip) const {
@@ -117,13 +117,17 @@ std::vector<Run> Store::read(std::span<const Entry> entries) const {
   }
   std::vector<Run> runs(entries.size());
   parallel_for(runs.size(), usable_cores(), [&](std::size_t i) {
-    runs[i] = read_snapshot(std::string(texts[i]), branch_ + ":" + entries[i].path, false);
+    try {
+      runs[i] = read_snapshot(std::string(texts[i]), branch_ + ":" + entries[i].path, false);
+    } catch (const Error& error) {
+      runs[i].problems.emplace_back(error.what());
+    }
     runs[i].name = entries[i].commit;
   });
   return runs;
 }
 
-History Store::load(const std::string& base, std::size_t most) const {
+History Store::load(const std::string& base, std::size_t most, const std::function<bool(const Run&)>& serves) const {
   const auto tip = repository_.remote_tip("refs/heads/" + branch_);
   const std::vector<Entry> all = tip ? entries(*tip) : std::vector<Entry>();
   std::vector<Entry> related;
@@ -147,8 +151,12 @@ History Store::load(const std::string& base, std::size_t most) const {
     for (Run& run : read(std::span(related).subspan(next, std::min(most, related.size() - next)))) {
       const Entry& entry = related[next++];
       if (history.runs.size() == most) break;
-      faulty += run.is_faulty() ? 1 : 0;
-      if (run.is_faulty()) continue;
+      history.damage.append_range(run.problems);
+      if (!run.problems.empty()) continue;
+      if (!serves(run)) {
+        ++faulty;
+        continue;
+      }
       if (history.runs.empty())
         history.description =
             fmt::format("the newest is of {}, {}", entry.commit.substr(0, 7), describe_age(entry.age, entry.seconds));
@@ -156,11 +164,16 @@ History Store::load(const std::string& base, std::size_t most) const {
     }
   }
   std::ranges::reverse(history.runs);
-  history.description = !history.runs.empty()
-                            ? fmt::format("{}; {}", counted(history.runs.size(), "recorded run"), history.description)
-                            : advice(tip);
+  history.description =
+      !history.runs.empty() ? fmt::format("{}; {}", counted(history.runs.size(), "recorded run"), history.description)
+      : all.empty() || !related.empty()
+          ? advice(tip)
+          : fmt::format(
+                "none, because no ancestor of {} is among the commits of the {}; was the default branch rewritten?",
+                base.substr(0, 7), counted(all.size(), "recorded run"));
   if (faulty > 0)
-    history.description += fmt::format("; passed over {} with failed requests or NaN", counted(faulty, "run"));
+    history.description +=
+        fmt::format("; passed over {} with more failed requests than the budget allows", counted(faulty, "run"));
   return history;
 }
 

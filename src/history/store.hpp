@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -20,6 +21,8 @@ struct History {
   std::vector<Run> runs;
   /// What they are and how stale; or why there are none, and how to get some.
   std::string description;
+  /// Why records could not be read.
+  Strings damage;
 };
 
 /// Snapshots on a git branch, one file each: KEY/ab/abcdef…-MILLISECONDS-RANDOM.json. Files are only ever added.
@@ -30,8 +33,10 @@ class Store {
   /// Safe beside other writers: the branch moves only by a whole, fast-forward push.
   void record(const std::string& commit, const std::string& snapshot) const;
 
-  /// The newest `most` runs of `base` and its ancestors, without those that have failed requests or NaN.
-  [[nodiscard]] History load(const std::string& base, std::size_t most) const;
+  /// The newest `most` runs of `base` and its ancestors, of those that `serves` accepts. Damaged records are passed
+  /// over.
+  [[nodiscard]] History load(const std::string& base, std::size_t most,
+                             const std::function<bool(const Run&)>& serves) const;
 
  private:
   struct Entry {

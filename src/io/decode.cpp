@@ -30,7 +30,9 @@ Codec gzip() {
   isal_inflate_init(state.get());
   return [state](std::span<char> in, std::span<char> out) {
     if (state->block_state == ISAL_BLOCK_FINISH) {
-      if (in.empty()) return Step{.whole = true};
+      // Tapes and some archivers pad a file with zeros.
+      const std::size_t zeros = std::min(std::string_view(in).find_first_not_of('\0'), in.size());
+      if (in.empty() || zeros > 0) return Step{.taken = zeros, .whole = true};
       isal_inflate_reset(state.get());  // Another member follows.
     }
     state->crc_flag = ISAL_GZIP;
@@ -46,6 +48,7 @@ Codec gzip() {
 
 Codec zstd() {
   const std::shared_ptr<ZSTD_DCtx> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
+  ZSTD_DCtx_setParameter(context.get(), ZSTD_d_windowLogMax, 31);  // As far as zstd --long goes.
   return [context, whole = false](std::span<char> in, std::span<char> out) mutable {
     if (in.empty() && whole) return Step{.whole = true};
     ZSTD_inBuffer from{in.data(), in.size(), 0};
@@ -133,7 +136,8 @@ Stream decompressed(Stream stream) {
   const std::string_view magic = stream.peek(4);
   if (magic.starts_with("\x1f\x8b")) return through(std::move(stream), gzip(), "gzip");
   // pzstd starts with a skippable frame.
-  if (magic == "\x28\xb5\x2f\xfd" || magic == "\x50\x2a\x4d\x18") return through(std::move(stream), zstd(), "zstd");
+  const bool is_skippable = magic.size() == 4 && magic.ends_with("\x2a\x4d\x18") && magic[0] >> 4 == 5;
+  if (magic == "\x28\xb5\x2f\xfd" || is_skippable) return through(std::move(stream), zstd(), "zstd");
   return stream;
 }
 

@@ -68,6 +68,7 @@ std::optional<Accessor> Binder::bind_key(std::string_view key, bool in_document,
                                        : !units_[i] || (any_unit && kind.value_or(kind_at(i)) == kind_at(i));
     if (in_document != (i >= document_.value_or(row_.size())) || (!is_exact && (wanted.stem.empty() || !unit_fits)))
       continue;
+    if (found && own == found->name) repeated_ = own;
     if (found &&
         (own == found->name || (!is_exact && !found->is_exact && !kind && kind_at(i) != kind_at(found->field)))) {
       found->rival = own;
@@ -81,7 +82,7 @@ std::optional<Accessor> Binder::bind_key(std::string_view key, bool in_document,
 
 std::optional<Accessor> Binder::bind(std::string_view path, bool any_unit, std::optional<Kind> kind) const {
   const bool in_document = path.starts_with("$.") && document_;
-  if (path.starts_with("$.")) path.remove_prefix(2);
+  if (path.starts_with("$.") || path.starts_with("@.")) path.remove_prefix(2);
   // A key may itself hold dots or brackets, so the longest one that fits is taken.
   for (std::size_t end = path.size(); end != std::string_view::npos && end > 0;
        end = path.find_last_of(".[", end - 1)) {
@@ -93,7 +94,8 @@ std::optional<Accessor> Binder::bind(std::string_view path, bool any_unit, std::
 }
 
 std::optional<Accessor> Binder::label(std::string_view path) const {
-  return field(path).or_else([&] { return document_ ? field("$." + std::string(path)) : std::nullopt; });
+  return field(path).or_else(
+      [&] { return document_ && !path.starts_with("@.") ? field("$." + std::string(path)) : std::nullopt; });
 }
 
 std::vector<Accessor> Binder::fields(const Strings& paths) const {

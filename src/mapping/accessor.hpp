@@ -95,7 +95,7 @@ class Binder {
 
   /// A field that says something about the record.
   [[nodiscard]] std::optional<Accessor> field(std::string_view path) const { return bind(path, false, {}); }
-  /// The same, but looked for in the enclosing document if the record lacks it.
+  /// The same, but looked for in the enclosing document if the record lacks it, unless it starts with `@.`.
   [[nodiscard]] std::optional<Accessor> label(std::string_view path) const;
   /// A measured field, which may add a unit to the name: `ttft` finds `TTFT (ms)`.
   [[nodiscard]] std::optional<Accessor> measure(std::string_view path, std::optional<Kind> kind) const {
@@ -111,6 +111,8 @@ class Binder {
   [[nodiscard]] std::string_view key_of(const Accessor& accessor) const { return row_[accessor.field].key(); }
   /// Whether any path has led to this field.
   [[nodiscard]] bool was_bound(std::size_t field) const { return was_bound_[field]; }
+  /// A key that a path has led to, and that the row has twice; or nothing.
+  [[nodiscard]] const std::string& repeated() const { return repeated_; }
 
  private:
   [[nodiscard]] std::optional<Accessor> bind(std::string_view path, bool any_unit, std::optional<Kind> kind) const;
@@ -122,6 +124,7 @@ class Binder {
   std::vector<std::optional<Unit>> units_;
   std::multimap<std::string, std::size_t> by_stem_;
   mutable std::vector<bool> was_bound_;
+  mutable std::string repeated_;
   Asked* asked_;
 };
 

@@ -2,6 +2,18 @@
 
 namespace inferbudget {
 
+namespace {
+
+/// For a value that equals the pattern as a double: "1.10" is not "1.1", and long integers keep their last digit.
+bool has_digits_of(const Value& value, std::string_view pattern) {
+  if ((!value.is_text() && value.written().size() <= 15) || value.written() == pattern) return true;
+  const std::string label = value.label();
+  const bool is_digits = label.find_first_not_of(value.is_text() ? "0123456789." : "0123456789") == std::string::npos;
+  return !is_digits || label == Value(pattern).label();
+}
+
+}  // namespace
+
 BoundFilter::BoundFilter(const AnyOf& filters, const Binder& binder, Use use) {
   for (const Filter& filter : filters) {
     std::vector<Test> tests;
@@ -41,7 +53,7 @@ bool BoundFilter::Pattern::matches(const Value& value) const {
     case Type::null:
       return value.is_null_or_absent() || (value.is_text() && is_missing(value.text()));
     case Type::number:
-      return value.number() == number;
+      return value.number() == number && has_digits_of(value, text);
     case Type::glob:
       break;
   }

@@ -84,16 +84,25 @@ Mapping parse_mapping(const Node& node, Mapping mapping, bool is_builtin) {
   mapping.name = node.name();
   mapping.match.clear();
   mapping.contains.clear();
-  const std::map<std::string, Strings*> lists{
-      {"files", &mapping.files},       {"match", &mapping.match},       {"columns", &mapping.columns},
-      {"settings", &mapping.settings}, {"failures", &mapping.failures}, {"successes", &mapping.successes},
-      {"attempts", &mapping.attempts}, {"title", &mapping.title},       {"failure_rate", &mapping.failure_rate}};
-  const std::map<std::string, AnyOf*> filters{{"skip", &mapping.skip},
-                                              {"warmup", &mapping.warmup},
-                                              {"failed", &mapping.failed},
-                                              {"invalid", &mapping.invalid},
-                                              {"nonfinite", &mapping.nonfinite}};
-  Strings keys{"extends", "contains", "pattern", "decimal", "records", "separate", "labels", "context", "metrics"};
+  const std::map<std::string, Strings*> lists{{"files", &mapping.files},
+                                              {"match", &mapping.match},
+                                              {"columns", &mapping.columns},
+                                              {"settings", &mapping.settings},
+                                              {"failures", &mapping.failures},
+                                              {"successes", &mapping.successes},
+                                              {"attempts", &mapping.attempts},
+                                              {"title", &mapping.title},
+                                              {"failure_rate", &mapping.failure_rate},
+                                              {"totals_in", &mapping.totals_in},
+                                              {"prompt_tokens", &mapping.prompt_tokens},
+                                              {"output_tokens", &mapping.output_tokens},
+                                              {"total_prompt_tokens", &mapping.total_prompt_tokens},
+                                              {"total_output_tokens", &mapping.total_output_tokens}};
+  const std::map<std::string, AnyOf*> filters{{"skip", &mapping.skip},       {"warmup", &mapping.warmup},
+                                              {"failed", &mapping.failed},   {"unsuccessful", &mapping.unsuccessful},
+                                              {"invalid", &mapping.invalid}, {"nonfinite", &mapping.nonfinite}};
+  Strings keys{"extends",  "contains", "pattern", "decimal", "records",
+               "separate", "adaptive", "labels",  "context", "metrics"};
   for (const auto& list : lists) keys.push_back(list.first);
   for (const auto& filter : filters) keys.push_back(filter.first);
   if (is_builtin) keys.emplace_back("reader");
@@ -102,9 +111,12 @@ Mapping parse_mapping(const Node& node, Mapping mapping, bool is_builtin) {
     const std::string key = entry.key();
     if (lists.contains(key)) *lists.at(key) = entry.texts();
     if (filters.contains(key)) *filters.at(key) = parse_any_of(entry);
+    if (!is_builtin && !is_one_of(key, {"files", "match", "contains"}))
+      mapping.definition = fingerprint(mapping.definition + key + entry.flattened());
     if (key == "contains") mapping.contains = is_builtin ? entry.text() : entry.pattern();
     if (key == "reader") mapping.reader = entry.is_null() ? "" : entry.text();
     if (key == "records") mapping.records = entry.text();
+    if (key == "adaptive") mapping.adaptive = entry.boolean();
     if (key == "separate") mapping.separate = entry.boolean();
     if (key == "decimal")
       mapping.decimal = entry.one_of({"point", "comma"}) == "point" ? Decimal::point : Decimal::comma;

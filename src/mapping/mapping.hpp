@@ -34,6 +34,8 @@ using NamedFields = std::map<std::string, Strings>;
 /// A format: how to recognise its files, and what their fields mean. Built-in formats and a team's own are alike.
 struct Mapping {
   std::string name;
+  /// For a team's own format, the fingerprint of all that says what its records mean.
+  std::string definition;
   Strings files;
   Strings match;
   std::string contains;
@@ -45,10 +47,12 @@ struct Mapping {
   std::optional<Decimal> decimal;
   std::string records;
   bool separate = false;
+  bool adaptive = false;
 
   AnyOf skip;
   AnyOf warmup;
   AnyOf failed;
+  AnyOf unsuccessful;
   AnyOf invalid;
   AnyOf nonfinite;
   Strings settings;
@@ -56,6 +60,11 @@ struct Mapping {
   Strings successes;
   Strings attempts;
   Strings failure_rate;
+  Strings totals_in;
+  Strings prompt_tokens;
+  Strings output_tokens;
+  Strings total_prompt_tokens;
+  Strings total_output_tokens;
 
   Strings title;
   NamedFields labels;

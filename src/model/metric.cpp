@@ -9,13 +9,13 @@ std::span<const KnownMetric> known_metrics() {
   using enum Kind;
   using enum Better;
   static constexpr auto kMetrics = std::to_array<KnownMetric>({
-      {"ttft", time, lower},
+      {"ttft", time, lower, Role::request_time},
       {"tpot", time, lower},
       {"itl", time, lower},
       {"decode_tok_s", token_rate, higher},
       {"prefill_tok_s", token_rate, higher},
       {"output_tok_s", token_rate, higher},
-      {"e2e_latency", time, lower},
+      {"e2e_latency", time, lower, Role::request_time},
       {"control_hz", frequency, higher},
       {"peak_gpu_memory", memory, lower, Role::peak, Stat::max},
       {"allreduce_wait_share", ratio, lower, Role::allreduce_wait},
@@ -47,6 +47,12 @@ std::optional<Kind> Metric::kind() const {
 
 std::optional<Better> Metric::better(Kind of_values) const {
   return is_known() ? known_->better : better_of(of_values);
+}
+
+bool Metric::depends_on_length(Kind of_values) const {
+  return is_one_of(name_, {"e2e_latency", "output_tok_s", "request_throughput", "request_goodput",
+                           "total_token_throughput"}) ||
+         (!is_known() && of_values == Kind::frequency);
 }
 
 std::optional<Better> better_of(Kind kind) {

@@ -16,6 +16,8 @@ enum class Better : std::uint8_t { lower, higher };
 /// What sets a metric apart from a plain measurement.
 enum class Role : std::uint8_t {
   measurement,
+  /// How long a request took, which is more than 0 unless it failed.
+  request_time,
   /// Of several runs, the worst counts.
   peak,
   /// Time lost to other ranks.
@@ -56,6 +58,8 @@ class Metric {
   /// `of_values` decides for a field.
   [[nodiscard]] std::optional<Better> better(Kind of_values) const;
 
+  /// Whether it moves with the length of prompts and answers, however fast the tokens are.
+  [[nodiscard]] bool depends_on_length(Kind of_values) const;
   [[nodiscard]] bool counts_failures() const { return role() == Role::errors || role() == Role::error_rate; }
   [[nodiscard]] bool is_tally() const { return role() == Role::nonfinite || counts_failures(); }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/hash.hpp"
+#include "base/privacy.hpp"
 
 namespace inferbudget {
 
@@ -17,6 +18,11 @@ Hash hash_of(const Labels& labels) {
   Hash hash = 0;
   for (const auto& [name, value] : labels) hash = hash_onto(hash_onto(hash, name), value);
   return hash;
+}
+
+Labels shown_labels(Labels labels) {
+  for (auto& [name, value] : labels) value = shown_label(name, std::move(value));
+  return labels;
 }
 
 double quantile_of_sorted(std::span<const double> sorted, double percent) {
@@ -43,12 +49,6 @@ bool Series::is_boolean() const {
   // Between 0 and 1, only the two ends give so large a variance.
   const double mean = value(Stat::mean).value_or(0);
   return std::abs(std::pow(value(Stat::stddev).value_or(0), 2) - mean * (1 - mean)) < 1e-9;
-}
-
-bool Run::is_faulty() const {
-  return std::ranges::any_of(series, [](const Series& one) {
-    return one.nonfinite > 0 || (one.metric.is_tally() && one.value(Stat::sum).value_or(0) > 0);
-  });
 }
 
 }  // namespace inferbudget

@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -24,6 +25,8 @@ constexpr std::string_view kNoLabel = "none";
 std::string describe(const Labels& labels);
 /// See Hash.
 std::uint64_t hash_of(const Labels& labels);
+/// With hashes for all that is not known to be a name.
+Labels shown_labels(Labels labels);
 
 /// A field of an artifact's records, for `inspect` and `init`.
 struct FieldSurvey {
@@ -34,6 +37,14 @@ struct FieldSurvey {
   double sum = 0;
   /// Its distinct values, if they are few and fit to show.
   Strings values;
+};
+
+/// What an artifact has of a field and a value that a filter names.
+struct Sighting {
+  bool has_field = false;
+  bool has_value = false;
+  /// A few of the values that the field has, or else of the keys beside its place.
+  std::set<std::string, std::less<>> others;
 };
 
 /// One artifact.
@@ -49,6 +60,17 @@ struct Source {
   /// The names of its top-level fields. Not stored.
   Strings fields;
   std::vector<FieldSurvey> survey;
+  /// By field and value. Not stored.
+  std::map<std::pair<std::string, std::string>, Sighting> sightings;
+  /// The tool decides how many samples to take, so their number says nothing of the work.
+  bool is_adaptive = false;
+  /// The fingerprint of the `formats:` or `trace:` settings under which it was read; empty for none.
+  std::string definitions;
+};
+
+struct Tokens {
+  std::optional<double> prompt;
+  std::optional<double> output;
 };
 
 /// The percentiles that every series keeps. Part of the snapshot format.
@@ -87,6 +109,8 @@ struct Series {
   std::string problem;
   /// It has no samples because every request failed.
   bool all_failed = false;
+  /// The mean for a request, where the artifact says.
+  Tokens tokens;
 
   /// The exact statistic, if the series has it.
   [[nodiscard]] std::optional<double> value(Stat stat) const;
@@ -103,9 +127,6 @@ struct Run {
   /// Files that are broken.
   Strings problems;
   Strings passed_over;
-
-  /// Whether it has failed requests or a NaN.
-  [[nodiscard]] bool is_faulty() const;
 };
 
 /// NumPy's default (linear) quantile of sorted values.

@@ -1,6 +1,7 @@
 #include "model/unit.hpp"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <array>
@@ -25,6 +26,7 @@ constexpr auto kSpellings = std::to_array<Spelling>({
     {"ms", {Kind::time, 1}, "msec millis millisecond milliseconds ms/iter ms/op"},
     {"s", {Kind::time, 1e3}, "sec secs second seconds s/iter s/op"},
     {"min", {Kind::time, 6e4}, "minute minutes"},
+    {"h", {Kind::time, 3.6e6}, "hr hour hours"},
     {"B", {Kind::memory, kByte}, "byte bytes"},
     {"kB", {Kind::memory, 1e3 * kByte}, "kilobytes"},
     {"MB", {Kind::memory, 1e6 * kByte}, "megabytes"},
@@ -43,10 +45,20 @@ constexpr auto kSpellings = std::to_array<Spelling>({
     {"ratio", {Kind::ratio, 1}, ""},
     {"MB/s", {Kind::bandwidth, 1e-3}, ""},
     {"GB/s", {Kind::bandwidth, 1}, ""},
+    {"Mbit/s", {Kind::bandwidth, 1e-3 / 8}, ""},
+    {"Gbit/s", {Kind::bandwidth, 1.0 / 8}, ""},
     {"count", {Kind::count, 1}, ""},
 });
 
 constexpr auto kCanonical = std::to_array<std::string_view>({"", "count", "ms", "MiB", "tok/s", "Hz", "ratio", "GB/s"});
+
+/// The one place where letter case matters: Gb/s is an eighth of GB/s.
+std::string with_bits_spelt_out(std::string_view text) {
+  static const RE2 bits("([GM])b([/_ ](?:per[_ ])?s)");
+  std::string spelt(text);
+  if (text.contains("Gb") || text.contains("Mb")) RE2::GlobalReplace(&spelt, bits, "\\1bit\\2");
+  return spelt;
+}
 
 /// Lower-case words, split at punctuation and, on request, at the humps of camelCase.
 Strings words_of(std::string_view name, bool split_humps) {
@@ -83,7 +95,8 @@ std::optional<Unit> take_unit(Strings& words) {
     if (is_one_of(what, counted_things)) return take(1, {Kind::frequency, 1});  // images_s is a rate.
   }
   // `logit_min` and `layer_b` name no unit, and `bytes_per_ms` is no time.
-  if (words.size() < 2 || is_one_of(last(0), {"min", "b", "count"}) || last(1) == "per") return std::nullopt;
+  if (words.size() < 2 || is_one_of(last(0), {"min", "b", "count", "h", "hr", "hour", "hours"}) || last(1) == "per")
+    return std::nullopt;
   // PyTorch users divide bytes by 1024 and call the result MB.
   const auto unit = parse_unit(is_one_of(last(0), {"kb", "mb", "gb"}) ? last(0).insert(1, "i") : last(0));
   return unit ? std::optional(take(1, *unit)) : std::nullopt;
@@ -119,9 +132,11 @@ std::optional<Unit> parse_unit(std::string_view text) {
     all.erase("");
     return all;
   }();
-  const auto found = units.find(lower(trim(text)));
+  const auto found = units.find(lower(with_bits_spelt_out(trim(text))));
   return found == units.end() ? std::nullopt : std::optional(found->second);
 }
+
+bool agree(Unit a, Unit b) { return a.kind == b.kind && std::abs(a.scale / b.scale - 1) <= 0.1; }
 
 Strings unit_names(std::optional<Kind> kind) {
   Strings names;
@@ -138,18 +153,24 @@ Kind kind_of_canonical(std::string_view unit) {
   return found == kCanonical.end() ? Kind::number : static_cast<Kind>(found - kCanonical.begin());
 }
 
-FieldName parse_field_name(std::string_view name) {
+FieldName parse_field_name(std::string_view written) {
+  const std::string name = with_bits_spelt_out(written);
   Strings words = words_of(name, false);
   std::optional<Unit> unit = take_unit(words);
   if (!unit) {
     words = words_of(name, true);
     unit = take_unit(words);
   }
-  return {join(words, ""), unit};
+  std::string stem;
+  // layer_1_1 is not layer_11.
+  for (const std::string& word : words)
+    stem += !stem.empty() && is_digit(stem.back()) && is_digit(word[0]) ? "_" + word : word;
+  return {stem, unit};
 }
 
 std::string format_quantity(double value, Kind kind, int digits) {
   if (kind == Kind::number || kind == Kind::count) return format_number(value, digits);
+  if (kind == Kind::time && std::abs(value) > kEndless / 1e10) return "∞ s";
   const std::string_view unit = unit_for(std::abs(value), kind);
   const double scale = parse_unit(unit).value_or(Unit{}).scale;
   return fmt::format("{}{}{}", format_number(value / scale, digits), unit == "%" ? "" : " ", unit);

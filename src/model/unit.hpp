@@ -18,6 +18,12 @@ struct Unit {
   double scale = 1;
 };
 
+/// Whether two units may stand for the same. MB beside a name that ends in _mb is no contradiction.
+bool agree(Unit a, Unit b);
+
+/// The time that a token takes at a rate of 0. It is finite, so that it sorts and is stored like any other.
+constexpr double kEndless = 1e30;
+
 /// "ms", "GiB", "tokens/sec", in any letter case.
 std::optional<Unit> parse_unit(std::string_view text);
 /// The usual spellings, of one kind or of all.
@@ -31,7 +37,7 @@ struct FieldName {
   std::string stem;
   std::optional<Unit> unit;
 };
-FieldName parse_field_name(std::string_view name);
+FieldName parse_field_name(std::string_view written);
 
 /// A value for people, in a unit that suits its size: "1.25 s", "14.5 GiB", "1.6%".
 std::string format_quantity(double value, Kind kind, int digits = 4);

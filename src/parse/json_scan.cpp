@@ -1,5 +1,7 @@
 #include "parse/json_scan.hpp"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -19,6 +21,19 @@ constexpr auto kIsMark = [] {
 bool ends_with_key(std::string_view text, std::string_view key) {
   text = trim_end(text);
   return text.ends_with(':') && trim_end(text.substr(0, text.size() - 1)).ends_with(fmt::format("\"{}\"", key));
+}
+
+/// An answer that was cut between the halves of a pair has only one, which becomes the replacement character.
+bool mend_surrogates(std::span<char> text) {
+  static const RE2 escape(R"((?is)\\(?:ud[89ab]..\\ud[c-f]..|u(d[89a-f][0-9a-f]{2})|.))", RE2::Latin1);
+  bool is_mended = false;
+  re2::StringPiece rest(text.data(), text.size());
+  for (re2::StringPiece half; RE2::FindAndConsume(&rest, escape, &half);) {
+    if (half.empty()) continue;
+    std::ranges::copy(std::string_view("fffd"), text.begin() + (half.data() - text.data()));
+    is_mended = true;
+  }
+  return is_mended;
 }
 
 /// Copies an object's text, but for the bulk of its long lists.
@@ -125,7 +140,7 @@ char JsonScanner::take_bracket(std::string_view& text) {
 }
 
 bool mend_json(std::span<char> text) {
-  bool is_mended = false;
+  bool is_mended = mend_surrogates(text);
   JsonScanner scanner;
   for (std::string_view rest(text); !rest.empty();) {
     const char bracket = scanner.take_bracket(rest);

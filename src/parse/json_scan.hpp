@@ -27,7 +27,8 @@ class JsonScanner {
   bool is_escaped_ = false;
 };
 
-/// Overwrites what people and programs write but JSON forbids: a comma before a closing bracket. Says whether it did.
+/// Overwrites what people and programs write but JSON forbids: a comma before a closing bracket, and half a surrogate
+/// pair. Says whether it did.
 bool mend_json(std::span<char> text);
 
 /// An object without the bulk of its records.

@@ -8,6 +8,7 @@
 
 #include "base/error.hpp"
 #include "io/bytes.hpp"
+#include "parse/table_totals.hpp"
 
 namespace inferbudget {
 namespace {
@@ -91,27 +92,30 @@ std::size_t cut_rows(std::string_view text) {
   return size > 16'000'000 ? last_break : 0;
 }
 
-/// A spreadsheet's last line, whose numbers are no sample.
-bool is_total(std::string_view cell) {
-  static constexpr auto kWords = std::to_array<std::string_view>({"total", "totals", "grand total", "sum", "average"});
-  if (cell.ends_with(':')) cell.remove_suffix(1);
-  return std::ranges::any_of(kWords, [&](std::string_view word) { return equal_ignoring_case(word, cell); });
-}
-
-struct LeftOut {
+/// What is known once all rows are read.
+struct Remainder {
   std::size_t text_lines = 0;
-  bool total = false;
   bool cut_line = false;
+  /// The last row, held back because it may be the totals, and its line.
+  Strings last_row;
+  std::size_t last_line = 0;
+  /// If they are wanted.
+  std::optional<ColumnSums> sums;
 };
+
+template <typename Cells>
+void fill_fields(const Cells& cells, const TableLayout& layout, std::span<Value> fields) {
+  for (std::size_t i = 0; i < fields.size(); ++i)
+    fields[i] = Value(Value::Type::cell, cells[i], layout.decimals[i]).named(layout.columns[i]);
+}
 
 class RowParser final : public PieceParser {
  public:
-  RowParser(const std::string& file, const TableLayout& layout, std::unique_ptr<Batch> batch, LeftOut& left_out)
-      : file_(file),
-        layout_(layout),
-        batch_(std::move(batch)),
-        all_left_out_(left_out),
-        fields_(layout.columns.size()) {}
+  /// With no batch, it only adds up the columns.
+  RowParser(const std::string& file, const TableLayout& layout, std::unique_ptr<Batch> batch, Remainder& remainder)
+      : file_(file), layout_(layout), batch_(std::move(batch)), remainder_(remainder), fields_(layout.columns.size()) {
+    if (remainder.sums) own_.sums.emplace();
+  }
 
   void parse(const Piece& piece) override {
     const char* const last_text = piece.is_last ? trim_end(piece.text()).end() : nullptr;
@@ -128,10 +132,12 @@ class RowParser final : public PieceParser {
 
   void merge(const Piece& /*piece*/, std::size_t first_line) override {
     if (fault_) throw fault_->located({file_, first_line + line_});
-    batch_->commit(first_line);
-    all_left_out_.text_lines += std::exchange(left_out_.text_lines, 0);
-    all_left_out_.total |= left_out_.total;
-    all_left_out_.cut_line |= left_out_.cut_line;
+    if (batch_) batch_->commit(first_line);
+    if (own_.sums && remainder_.sums) remainder_.sums->absorb(*own_.sums);
+    remainder_.text_lines += std::exchange(own_.text_lines, 0);
+    remainder_.cut_line |= own_.cut_line;
+    if (!own_.last_row.empty()) remainder_.last_row = own_.last_row;
+    if (!own_.last_row.empty()) remainder_.last_line = first_line + own_.last_line;
   }
 
  private:
@@ -140,41 +146,52 @@ class RowParser final : public PieceParser {
     while (cells_.size() > width && cells_.back().empty()) cells_.pop_back();
     if (std::ranges::all_of(cells_, &std::string_view::empty) || std::ranges::equal(cells_, layout_.columns)) return;
     if (is_unterminated && layout_.last_line_may_be_cut && !is_whole_row()) {
-      left_out_.cut_line = true;
+      own_.cut_line = true;
     } else if (cells_.size() != width) {
       // A comment or a footer is words alone, on a finished line. Anything else may be a row that lost its end.
       const bool is_prose =
           cells_[0].starts_with('#') || (cells_.size() == 1 && width > 1 && !is_unterminated &&
                                          is_letter(cells_[0][0]) && cells_[0].contains(' ') && is_last);
       if (!is_prose) throw Error("this row has {} where the header has {}", counted(cells_.size(), "cell"), width);
-      ++left_out_.text_lines;
-    } else if (is_last && is_total(cells_[0])) {
-      left_out_.total = true;
+      ++own_.text_lines;
+    } else if (is_last && names_a_total(cells_[0])) {
+      own_.last_row.assign(cells_.begin(), cells_.end());
+      own_.last_line = line_;
     } else {
-      for (std::size_t i = 0; i < width; ++i)
-        fields_[i] = Value(Value::Type::cell, cells_[i], layout_.decimal).named(layout_.columns[i]);
-      batch_->add(
-          {.whole = {Value::Type::object, fields_}, .line = line_, .repeats_keys = std::exchange(has_added_, true)});
+      fill_fields(cells_, layout_, fields_);
+      if (own_.sums) own_.sums->add(fields_);
+      const bool repeats_keys = std::exchange(has_added_, true);
+      if (batch_) batch_->add({.whole = {Value::Type::object, fields_}, .line = line_, .repeats_keys = repeats_keys});
     }
   }
 
   [[nodiscard]] bool is_whole_row() const {
     if (cells_.size() != layout_.columns.size()) return false;
     const bool is_quantity = layout_.columns.back().ends_with(']');
-    return !is_quantity || read_number(cells_.back(), layout_.decimal).status == WrittenNumber::Status::number;
+    return !is_quantity || read_number(cells_.back(), layout_.decimals.back()).status == WrittenNumber::Status::number;
   }
 
   const std::string& file_;
   const TableLayout& layout_;
   std::unique_ptr<Batch> batch_;
-  LeftOut& all_left_out_;
-  LeftOut left_out_;
+  Remainder& remainder_;
+  Remainder own_;
   std::vector<std::string_view> cells_;
   std::vector<Value> fields_;
   bool has_added_ = false;
   std::size_t line_ = 0;
   std::optional<Error> fault_;
 };
+
+Remainder read_rows(Stream& stream, const TableLayout& layout, const Pacing& pacing, const BatchMaker& make_batch,
+                    bool with_sums) {
+  stream.skip(layout.preamble);
+  Remainder remainder{layout.title_lines};
+  if (with_sums) remainder.sums.emplace();
+  run_pipeline(stream, pacing, cut_rows,
+               [&] { return std::make_unique<RowParser>(stream.name(), layout, make_batch(), remainder); });
+  return remainder;
+}
 
 }  // namespace
 
@@ -186,14 +203,25 @@ Strings split_row(std::string_view line, char separator) {
 }
 
 Strings read_table(Stream& stream, const TableLayout& layout, const Pacing& pacing, const BatchMaker& make_batch) {
-  stream.skip(layout.preamble);
-  LeftOut left_out{layout.title_lines};
-  run_pipeline(stream, pacing, cut_rows,
-               [&] { return std::make_unique<RowParser>(stream.name(), layout, make_batch(), left_out); });
+  // Sums are seldom needed, so a file that can be read again goes without them until they are.
+  Remainder remainder = read_rows(stream, layout, pacing, make_batch, !stream.reopen);
   Strings notes;
-  if (left_out.text_lines > 0) notes.push_back(counted(left_out.text_lines, "line") + " of text around the table");
-  if (left_out.total) notes.emplace_back("the row of totals");
-  if (left_out.cut_line) notes.emplace_back("the last line, which is cut short");
+  if (remainder.text_lines > 0) notes.push_back(counted(remainder.text_lines, "line") + " of text around the table");
+  if (remainder.cut_line) notes.emplace_back("the last line, which is cut short");
+  if (remainder.last_row.empty()) return notes;
+  if (!remainder.sums) {
+    Stream again = stream.reopen();
+    remainder.sums = read_rows(again, layout, pacing, [] { return nullptr; }, true).sums;
+  }
+  std::vector<Value> fields(layout.columns.size());
+  fill_fields(remainder.last_row, layout, fields);
+  if (remainder.sums && remainder.sums->are_in(fields)) {
+    notes.emplace_back("the row of totals");
+  } else {
+    const std::unique_ptr<Batch> batch = make_batch();
+    batch->add({.whole = {Value::Type::object, fields}, .line = 0});
+    batch->commit(remainder.last_line);
+  }
   return notes;
 }
 

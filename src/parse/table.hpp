@@ -13,9 +13,10 @@ namespace inferbudget {
 /// How a CSV or TSV file is written.
 struct TableLayout {
   char separator = ',';
-  Decimal decimal = Decimal::unknown;
   /// Empty if the file starts with data and no names were given.
   Strings columns;
+  /// One for each column.
+  std::vector<Decimal> decimals;
   /// The bytes before the first row: titles, comments and the header.
   std::size_t preamble = 0;
   std::size_t title_lines = 0;
@@ -23,7 +24,7 @@ struct TableLayout {
   bool last_line_may_be_cut = false;
 };
 
-/// Finds the separator, the header and the decimal mark in a file's head. `columns` names those of a headerless file.
+/// Finds the separator, the header and the decimal marks in a file's head. `columns` names those of a headerless file.
 std::optional<TableLayout> sniff_table(std::string_view head, const Strings& columns);
 
 /// The cells of one row, without quotes and the spaces around them.

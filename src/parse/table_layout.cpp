@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <ranges>
 
 #include "parse/table.hpp"
 
@@ -51,8 +52,7 @@ bool add_units(const Row& row, const Row& data, Strings& columns) {
     const auto unit = parse_unit(text);
     const auto own = parse_field_name(named[i]).unit;
     if (!unit || read_number(data.cells[i], Decimal::point).status == Status::other_text) return false;
-    // MB under a name that ends in _mb is no contradiction.
-    if (own && (own->kind != unit->kind || std::abs(own->scale / unit->scale - 1) > 0.1)) return false;
+    if (own && !agree(*own, *unit)) return false;
     if (!own) named[i] += " (" + text + ")";
   }
   columns = named;
@@ -76,7 +76,7 @@ std::optional<TableLayout> layout_with(const std::vector<Row>& rows, char separa
   const auto data = std::find_if(first_names == rows.end() ? rows.begin() : first_names + 1, rows.end(), is_data);
   if (data == rows.end()) return std::nullopt;
 
-  TableLayout layout{separator, Decimal::unknown, columns};
+  TableLayout layout{separator, columns};
   // A row of failures has no numbers either, so of several lines of text the fullest and first is the header.
   auto header = first_names;
   for (auto row = first_names; row < data; ++row) {
@@ -91,21 +91,44 @@ std::optional<TableLayout> layout_with(const std::vector<Row>& rows, char separa
   return layout;
 }
 
-/// The mark that the cells prove, or else the one that goes with the separator.
-Decimal decimal_mark(const std::vector<Row>& rows, const TableLayout& layout) {
+/// What a column's cells say of the decimal mark.
+struct Marks {
   std::map<Decimal, std::size_t> proofs;
+  /// Cells such as 1,234 and 1.234.
   bool has_commas = false;
-  for (const Row& row : rows) {
-    for (const std::string& cell : row.end > layout.preamble ? row.cells : Strings()) {
-      const WrittenNumber number = read_number(cell, Decimal::unknown);
-      if (number.status == Status::number) ++proofs[number.shows];
-      has_commas = has_commas || (number.status == Status::ambiguous && cell.contains(","));
-    }
+  bool has_points = false;
+
+  void note(const std::string& cell) {
+    const WrittenNumber number = read_number(cell, Decimal::unknown);
+    if (number.status == Status::number) ++proofs[number.shows];
+    if (number.status == Status::ambiguous) (cell.contains(',') ? has_commas : has_points) = true;
   }
-  if (proofs[Decimal::comma] != proofs[Decimal::point]) {
+  Decimal proven() {
+    if (proofs[Decimal::comma] == proofs[Decimal::point]) return Decimal::unknown;
     return proofs[Decimal::comma] > proofs[Decimal::point] ? Decimal::comma : Decimal::point;
   }
-  return has_commas || layout.separator == ';' ? Decimal::unknown : Decimal::point;
+};
+
+/// A column goes by its own cells, or else by the separator. Commas elsewhere may be lists, such as "0,1", so they
+/// count only where semicolons say the same.
+std::vector<Decimal> decimal_marks(const std::vector<Row>& rows, const TableLayout& layout) {
+  std::vector<Marks> columns(layout.columns.size());
+  Marks all;
+  for (const Row& row : rows) {
+    if (row.end <= layout.preamble) continue;
+    for (const auto& [column, cell] : std::views::zip(columns, row.cells)) {
+      column.note(cell);
+      all.note(cell);
+    }
+  }
+  const auto mark_of = [&](Marks& column) {
+    if (column.proven() != Decimal::unknown) return column.proven();
+    if (all.proven() == Decimal::point)
+      return column.has_commas && all.proofs[Decimal::comma] > 0 ? Decimal::unknown : Decimal::point;
+    if (layout.separator == ';') return column.has_points ? Decimal::unknown : all.proven();
+    return column.has_commas ? Decimal::unknown : Decimal::point;
+  };
+  return columns | std::views::transform(mark_of) | std::ranges::to<std::vector>();
 }
 
 }  // namespace
@@ -122,7 +145,7 @@ std::optional<TableLayout> sniff_table(std::string_view head, const Strings& col
                         layout->preamble > 0 && columns.empty() ? layout->columns.size() : rows.back().cells.size());
     if (!best || fit > best_fit) std::tie(best, best_fit) = std::tie(layout, fit);
   }
-  if (best) best->decimal = decimal_mark(first_rows(head, best->separator, 300), *best);
+  if (best) best->decimals = decimal_marks(first_rows(head, best->separator, 300), *best);
   return best;
 }
 

@@ -2,6 +2,7 @@
 
 #include <fast_float/fast_float.h>
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include "base/error.hpp"
 #include "model/series.hpp"
@@ -62,10 +63,18 @@ std::string Value::label() const {
   if (type_ == Type::boolean || is_container()) return as_json(*this);
   const std::string_view word = trim(text());
   if (equal_ignoring_case(word, "true") || equal_ignoring_case(word, "false")) return lower(word);
-  // Longer digit strings are identifiers, which a double would round; "1e5" is more likely a hash.
-  const bool is_numeric = word.size() <= 15 && word.find_first_not_of("0123456789.,-") == std::string_view::npos;
-  const bool is_plain = decimal_ == Decimal::comma || !word.contains(',');
-  if (const auto figure = (is_numeric && is_plain) || spells_nonfinite(word) ? number() : std::nullopt)
+  // Text keeps its digits, as "1.10" is not "1.1"; and so does a whole number that a double would round.
+  static const RE2 with_marks(R"((-?\d+)(?:([.,])(\d+))?)");
+  std::string whole;
+  std::string mark;
+  std::string fraction;
+  const bool is_text_or_long = is_text() ? !word.empty() && is_digit(word.back()) : written().size() > 15;
+  if (is_text_or_long && RE2::FullMatch(std::string(trim(written())), with_marks, &whole, &mark, &fraction)) {
+    if (mark == (decimal_ == Decimal::comma ? "." : ",")) return std::string(word);
+    if (fraction.find_first_not_of('0') == std::string::npos) return whole;
+    if (is_text()) return whole + "." + fraction;
+  }
+  if (const auto figure = !is_text() || spells_nonfinite(word) ? number() : std::nullopt)
     return fmt::format("{}", *figure + 0.0);
   return std::string(word.empty() ? kNoLabel : word);
 }

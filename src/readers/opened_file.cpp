@@ -54,6 +54,7 @@ Run OpenedFile::not_data(std::string_view reason) const {
 
 Collector& OpenedFile::start(bool has_tallies) {
   if (mapping == nullptr) mapping = &builtin_format("plain");
+  source->definitions += mapping->definition;
   std::vector<Query> queries = queries_for(reading, *mapping, *source);
   if (!has_tallies) std::erase_if(queries, [](const Query& query) { return query.metric.is_tally(); });
   collector = std::make_unique<Collector>(*mapping, std::move(queries), reading.survey && has_tallies);

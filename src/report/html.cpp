@@ -90,7 +90,7 @@ std::string html_report(const Verdict& verdict) {
   std::size_t position = 0;
   for (const Check* check : by_importance(verdict))
     body += check_html(*check, check->outcome < Outcome::skipped && position++ < kMostOpen);
-  return page(name_of(verdict.outcome), verdict.key, headline(verdict), body + list("small", verdict.notes));
+  return page(name_of(verdict.signal()), verdict.key, headline(verdict), body + list("small", verdict.notes));
 }
 
 std::string html_trends(const std::vector<Trend>& trends, const std::string& key) {

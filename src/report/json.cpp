@@ -22,7 +22,7 @@ std::string dump(const Out& json) {
 
 Out check_json(const Check& check) {
   Out out = Out::object();
-  out.get_ref<Out::object_t&>().reserve(26);
+  out.get_ref<Out::object_t&>().reserve(27);
   out["name"] = check.name;
   out["metric"] = or_null(check.metric.name());
   out["stat"] = or_null(check.has_metric() ? check.stat.name() : "");
@@ -45,6 +45,7 @@ Out check_json(const Check& check) {
   out["history"] = check.history;
   out["line"] = or_null(check.line);
   out["verdict"] = name_of(check.outcome);
+  out["complete"] = check.is_complete && check.outcome != Outcome::skipped;
   out["reason"] = or_null(check.reason);
   out["causes"] = check.causes;
   out["warnings"] = check.warnings;
@@ -80,6 +81,7 @@ Check read_check(const StrictJson& json) {
           .runs_needed = json.count("runs_needed"),
           .history = json.numbers("history"),
           .outcome = read_outcome(json),
+          .is_complete = json.flag("complete") || !is_one_of("complete", json.keys()),
           .reason = json.text("reason"),
           .warnings = json.texts("warnings"),
           .causes = json.texts("causes")};
@@ -90,6 +92,7 @@ Check read_check(const StrictJson& json) {
 std::string json_report(const Verdict& verdict) {
   std::string text = dump({{"schema", kSchema},
                            {"verdict", name_of(verdict.outcome)},
+                           {"complete", verdict.is_complete()},
                            {"budget", or_null(verdict.budget_path)},
                            {"key", or_null(verdict.key)},
                            {"baseline", or_null(verdict.baseline)},

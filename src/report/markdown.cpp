@@ -127,9 +127,7 @@ void add_list(const Strings& lines, std::string_view prefix, Page& page) {
 
 std::string markdown_report(const Verdict& verdict, std::size_t most_bytes) {
   Page page(most_bytes);
-  const bool judged_nothing =
-      verdict.outcome == Outcome::pass && verdict.count(Outcome::skipped) == verdict.checks.size();
-  page.close(fmt::format("### {} inferbudget{}: {}\n\n", icon(judged_nothing ? Outcome::skipped : verdict.outcome),
+  page.close(fmt::format("### {} inferbudget{}: {}\n\n", icon(verdict.signal()),
                          verdict.key.empty() ? "" : " " + code(printable(shorten(verdict.key, 80))),
                          headline(verdict)));
   if (!verdict.loosened.empty()) {

@@ -57,12 +57,14 @@ std::string terminal_report(const Verdict& verdict, bool colour) {
   add_list("warning", warnings_of(verdict), style::kYellow, table);
   add_list("note", verdict.notes, style::kDim, table);
   if (!verdict.baseline.empty()) table.line("baseline: " + verdict.baseline, style::kDim);
+  const Outcome signal = verdict.signal();
   table.line(fmt::format("{}: {}",
-                         verdict.outcome == Outcome::pass   ? "PASS"
-                         : verdict.outcome == Outcome::fail ? "FAIL"
-                                                            : "ERROR",
+                         signal == Outcome::pass   ? "PASS"
+                         : signal == Outcome::warn ? "WARN"
+                         : signal == Outcome::fail ? "FAIL"
+                                                   : "ERROR",
                          headline(verdict)),
-             style_of(verdict.outcome));
+             style_of(signal));
   return table.render();
 }
 

@@ -42,7 +42,7 @@ std::string printable(std::string_view text) {
 std::string headline(const Verdict& verdict) {
   const std::size_t errors = verdict.count(Outcome::error);
   const std::size_t failures = verdict.count(Outcome::fail);
-  const std::size_t passes = verdict.count(Outcome::pass);
+  const std::size_t passes = verdict.count(Outcome::pass) - verdict.count_incomplete();
   const std::size_t all = verdict.checks.size();
   Strings parts;
   if (errors > 0) parts.push_back("could not judge: " + counted(errors, "error"));
@@ -56,6 +56,8 @@ std::string headline(const Verdict& verdict) {
     if (const std::size_t count = verdict.count(outcome))
       parts.push_back(fmt::format("{} {}", count, name_of(outcome)));
   }
+  if (const std::size_t count = verdict.count_incomplete())
+    parts.push_back(fmt::format("{} not fully compared", count));
   return join(parts);
 }
 

@@ -5,8 +5,8 @@
 #include <limits>
 #include <numeric>
 
+#include "stats/distributions.hpp"
 #include "stats/quantiles.hpp"
-#include "stats/student.hpp"
 
 namespace inferbudget {
 namespace {

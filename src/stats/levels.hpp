@@ -25,7 +25,7 @@ struct Levels {
   [[nodiscard]] double deviation() const;
 };
 
-/// Finds the change points of a history (oldest first, not empty). docs/noise.md gives the rule and its reasons.
+/// Finds the change points of a history (oldest first, not empty). They are for display; the gate goes by course.hpp.
 Levels find_levels(std::span<const double> history);
 
 }  // namespace inferbudget

@@ -172,7 +172,8 @@ TEST_CASE("the general harnesses") {
       R"({"results": [{"command": "curl -H 'Authorization: Bearer abcdef123456'", "mean": 2, "times": [1, 3], "exit_codes": [0, null]}]})");
   CHECK(value(hyperfine, "time") == 2000);
   CHECK(value(hyperfine, "errors", "sum") == 1);
-  CHECK(series_of(hyperfine, "time").context.at("command") == "curl -H 'Authorization: Bearer ***'");
+  CHECK(series_of(hyperfine, "time").context.at("command") ==
+        "curl -H … " + fingerprint("curl -H 'Authorization: Bearer ***'"));
   CHECK(
       value(read_text(
                 R"({"benchmarks": [{"fullname": "t", "stats": {"rounds": 50, "median": 0.25, "data": [9, "..."]}}]})"),

@@ -239,9 +239,10 @@ TEST_CASE("the time to the first token is no stage beside the stages that make i
 }
 
 TEST_CASE("a value that is in doubt is refused") {
-  CHECK_SAYS(refusal("{\"ttft_ms\": 1}\n{\"ttft_ms\": 1}\n{\"ttft_ms\": -1}"), "record 3: 'ttft_ms' is negative");
+  CHECK_SAYS(refusal("{\"ttft_ms\": 1}\n{\"ttft_ms\": 1}\n{\"ttft_ms\": false}"),
+             "record 3: 'ttft_ms' holds true or false");
   CHECK_SAYS(refusal("```json {\"ttft_ms\": 500}\n{\"ttft_ms\": 5}\n```\n"), "not JSON");
-  CHECK_SAYS(refusal(R"({"ttft_ms": -1})"), "negative");
+  CHECK_SAYS(refusal(R"({"ttft_ms": -1})"), "every request failed");
   CHECK_SAYS(refusal(R"({"ttft_ms": null})"), "no record has a value");
   CHECK_SAYS(refusal("[]"), "no records");
   CHECK_SAYS(refusal(R"({"ttft": 0.2})"), "'ttft' has no unit");

@@ -102,7 +102,7 @@ TEST_CASE("a row's cells are those that libcsv finds") {
     const std::string text = "a,ttft_ms,b\nx,1,y\n" + row + *rc::gen::element("\n", "\r\n") + "x,nan,y\n";
     const Run run = read_text(text, "r.csv", {{{.metric = "ttft", .by = {"a", "b"}}}});
     const Strings cells = cells_by_libcsv(row);
-    RC_ASSERT(run.series[1].labels == (Labels{{"a", cells[0]}, {"b", cells[2]}}));
+    RC_ASSERT(run.series[1].labels == shown_labels({{"a", cells[0]}, {"b", cells[2]}}));
     RC_ASSERT(run.series[0].findings.at(0).contains(fmt::format("line {}", 4 + count_bytes(row, '\n'))));
   }));
 }

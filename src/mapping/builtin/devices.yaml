@@ -2,6 +2,7 @@
 nvidia-smi:
   contains: '(?im)^([\w.%\[\]/" ]*[,;\t])*[ "]*(memory\.used|utilization\.gpu)\b'
   reader: live-table
+  adaptive: true
   labels: {gpu: [index, pci.bus_id, uuid]}
   context: {device: name}
   metrics:

@@ -21,6 +21,7 @@ pytest-benchmark:
   match: ["benchmarks[0].stats.rounds", "benchmarks[0].fullname"]
   records: benchmarks[*]
   separate: true
+  adaptive: true
   labels: {name: fullname}
   settings: [params, param, options]
   metrics:
@@ -30,6 +31,7 @@ hyperfine:
   match: ["results[0].command", "results[0].mean"]
   records: results[*]
   separate: true
+  adaptive: true
   labels: [parameters]
   context: [command]
   invalid: {exit_codes: {not: 0}}

@@ -2,12 +2,36 @@
 # A name matches in any letter case and with any unit: ttft finds ttft_ms, ttft_s and "TTFT (ms)".
 plain:
   records: auto
-  warmup: [{phase: [warmup, warm-up, warm_up, warm up, cold]}, {is_warmup: true}]
+  warmup: [{phase: [warmup, warm-up, warm_up, warm up, cold]}, {is_warmup: true}, {"@.warmup": ["[t]rue", "[y]es"]}]
   # As a glob, "[t]rue" leaves out a count of failures.
-  failed: [{error: true}, {error_message: true}, {exception: true}, {failed: "[t]rue"},
-           {status: [failed, failure, error, timeout, &http "[45][0-9][0-9]"]}, {status_code: *http}]
-  failures: [failed, failed_requests, errors, error_count, num_errors]
-  successes: [completed]
+  failed:
+    - {error: true}
+    - {error_message: true}
+    - {error_msg: true}
+    - {exception: true}
+    - {failed: "[t]rue"}
+    - {cancelled: "[t]rue"}
+    - {timed_out: "[t]rue"}
+    - {status: ["fail*", "timeout*", "timed?out*", "abort*", "reject*", "dropped", "refused", "unavailable", "*deadline?exceeded*",
+                "*[ _]failed", "*[ _]timeout", "*timed out*", "http [45][0-9][0-9]*", "[45][0-9][0-9] *", &http "[45][0-9][0-9]"]}
+    # A robot's task can fail or time out in a sound step, so other fields count only with words that no task earns.
+    - {status: &broken ["error*", "*[a-np-z]error*", "*[a-np-z][ _]error*", "exception*", "cancel*", "crash*", "killed*", "oom", "*out?of?memory*"]}
+    - {state: *broken}
+    - {result: ["error", "error:*", "cancel*ed"]}
+    - {finish_reason: ["error", "abort*", "cancel*"]}
+    - {status_code: *http}
+    - {http_status: *http}
+  unsuccessful:
+    - {success: false, episode: null, task: null, reward: null}
+    - {ok: false}
+  failures: [failed, failed_requests, num_failed, errors, error_count, num_errors]
+  successes: [completed, completed_requests, num_completed, successful_requests]
+  attempts: [num_prompts, num_requests, total_requests, requests_sent, sent]
+  totals_in: [summary, totals, stats, metrics, overall]
+  prompt_tokens: [prompt_tokens, input_tokens, input_len, prompt_len, usage.prompt_tokens]
+  output_tokens: [output_tokens, completion_tokens, generated_tokens, output_len, usage.completion_tokens]
+  total_prompt_tokens: total_input_tokens
+  total_output_tokens: total_output_tokens
   failure_rate: error_rate
   nonfinite: [{has_nan: true}, {has_inf: true}, {nonfinite: true}, {nan_count: true}, {inf_count: true}, {finite: false}]
   settings: [request_rate, rate, burstiness, timeout, prompt, text, output, response, generated_text]

@@ -6,6 +6,8 @@ sglang:
   match: [total_output_tokens_retokenized, completed, mean_e2e_latency_ms]
   labels: {rate: request_rate, concurrency: max_concurrency, input_len: random_input_len, output_len: random_output_len}
   context: {model: server_info.model_path, backend: backend, dataset: dataset_name}
+  # The server counts tokens that are in no answer.
+  total_output_tokens: total_output_tokens_retokenized
   settings: [server_info, burstiness, accept_length]
 
 vllm-serve:
@@ -18,6 +20,8 @@ vllm-serve:
   failures: [failed_requests, failed]
   successes: &completed [succeeded_requests, completed]
   attempts: num_prompts
+  total_prompt_tokens: total_input_tokens
+  total_output_tokens: total_output_tokens
   metrics:
     ttft: [{field: request_ttfts, unit: s}, {summary: "{stat}_ttft_ms", count: *completed}]
     tpot: [{field: request_tpots, unit: s}, {summary: "{stat}_tpot_ms", count: *completed}]
@@ -64,6 +68,8 @@ genai-perf:
   settings: [input_config]
   failures: error_request_count.avg
   successes: &requests request_count.avg
+  prompt_tokens: input_sequence_length.avg
+  output_tokens: output_sequence_length.avg
   metrics:
     ttft: {summary: "time_to_first_token.{stat}", unit_field: time_to_first_token.unit, unit: ms, count: *requests}
     tpot: {summary: "inter_token_latency.{stat}", unit_field: inter_token_latency.unit, unit: ms, count: *requests}
@@ -82,6 +88,8 @@ aiperf-requests:
   match: [metadata.request_start_ns, metrics]
   warmup: {metadata.benchmark_phase: warmup}
   failed: [{error: true}, {metadata.was_cancelled: true}]
+  prompt_tokens: metrics.input_sequence_length.value
+  output_tokens: metrics.output_sequence_length.value
   metrics:
     ttft: {field: metrics.time_to_first_token.value, unit_field: metrics.time_to_first_token.unit, unit: ms}
     tpot: {field: metrics.inter_token_latency.value, unit_field: metrics.inter_token_latency.unit, unit: ms}
@@ -100,6 +108,8 @@ guidellm:
   settings: [config, args, requests, scheduler_state, run_stats]
   failures: [metrics.request_totals.errored, request_totals.errored]
   successes: &successful [metrics.request_totals.successful, request_totals.successful]
+  prompt_tokens: metrics.prompt_token_count.successful.mean
+  output_tokens: metrics.output_token_count.successful.mean
   metrics:
     ttft:
       field: requests.successful[*].time_to_first_token_ms

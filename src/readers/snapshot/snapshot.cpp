@@ -7,6 +7,7 @@
 #include <set>
 
 #include "base/error.hpp"
+#include "base/privacy.hpp"
 #include "parse/strict_json.hpp"
 
 namespace inferbudget {
@@ -74,6 +75,8 @@ Out series_json(const Series& series, const Labels& extras) {
   add("problem", series.problem);
   if (series.nonfinite > 0) out["nonfinite"] = series.nonfinite;
   if (series.all_failed) out["all_failed"] = true;
+  if (series.tokens.prompt) out["prompt_tokens"] = *series.tokens.prompt;
+  if (series.tokens.output) out["output_tokens"] = *series.tokens.output;
   return out;
 }
 
@@ -86,9 +89,11 @@ std::vector<Cost> read_costs(const StrictJson& profile, std::string_view key) {
 }
 
 Profile read_profile(const StrictJson& json) {
+  std::vector<Cost> operations = read_costs(json, "operations");
+  for (Cost& cost : operations) cost.name = shown_label("", cost.name);
   return {json.parts("split"),
           read_costs(json, "kernels"),
-          read_costs(json, "operations"),
+          operations,
           json.numbers("allreduces"),
           json.numbers("other_collectives"),
           {json.text("longest_name"), json.number("longest_ms").value_or(0)},
@@ -113,13 +118,15 @@ Series read_series(const StrictJson& json, const std::shared_ptr<const Source>& 
   Series series{source,
                 {json.text("selection"), json.text("selection_id")},
                 json.text("metric"),
-                json.labels("labels"),
-                json.labels("context"),
-                json.labels("extras"),
+                shown_labels(json.labels("labels")),
+                shown_labels(json.labels("context")),
+                {},
                 kind_of_canonical(json.text("unit")),
                 json.count("count"),
                 json.count("nonfinite")};
   for (const Part& stat : json.parts("stats")) series.stats[read_stat(json, stat.name)] = stat.value;
+  for (const auto& [name, value] : json.labels("extras")) series.extras[shown_word(name)] = shown_word(value);
+  series.tokens = {json.number("prompt_tokens"), json.number("output_tokens")};
   series.quantiles = json.numbers("quantiles");
   if (!series.quantiles.empty() && series.quantiles.size() != std::min(series.count, kGrid.size()))
     json.fail("quantiles");
@@ -163,6 +170,8 @@ std::string write_snapshot(const Run& run) {
              {"notes", source->notes}};
     if (!source->selections.empty() && !source->selections[0].id.empty())
       head["selection_ids"] = each(source->selections, &Selection::id);
+    if (source->is_adaptive) head["adaptive"] = true;
+    if (!source->definitions.empty()) head["definitions"] = source->definitions;
     if (source->profile) head["profile"] = profile_json(*source->profile);
     text += (source == run.sources.front() ? "\n" : ",\n") + reopened(head, "series");
     for (const Series* series : by_source[source.get()]) {
@@ -191,6 +200,8 @@ Run read_snapshot(std::string text, const std::string& file, bool under_own_path
         std::make_shared<Source>(Source{(under_own_path ? file + "/" : "") + json.text("path"), json.text("format"),
                                         json.count("records"), read_selections(json), json.texts("notes")});
     if (const auto profile = json.object("profile")) source->profile = read_profile(*profile);
+    source->is_adaptive = json.flag("adaptive");
+    source->definitions = json.text("definitions");
     run.sources.push_back(source);
     for (const StrictJson& series : json.objects("series")) run.series.push_back(read_series(series, source));
   }

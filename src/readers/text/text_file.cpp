@@ -16,7 +16,7 @@ Run read_rows(OpenedFile& file, bool last_line_may_be_cut) {
   Fields header;
   for (const std::string& column : layout->columns) header.add(column, {Value::Type::cell, ""});
   if (file.mapping == nullptr) file.mapping = file.recogniser.by_fields(header.record().whole, head, false);
-  layout->decimal = file.start().mapping.decimal.value_or(layout->decimal);
+  if (const auto decimal = file.start().mapping.decimal) std::ranges::fill(layout->decimals, *decimal);
   layout->last_line_may_be_cut = last_line_may_be_cut;
   file.source->notes = read_table(file.stream, *layout, file.pacing, file.batches());
   return file.finish();

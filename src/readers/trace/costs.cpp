@@ -66,7 +66,7 @@ Profile costs_of(const Timeline& timeline, const std::vector<Interval>& steps) {
     const bool is_kernel = (is_on_device(kind) && kind.name != "Computing") || is_ascend_kernel(timeline, kind);
     const bool is_operation = kind.role == SpanRole::operation || (!has_roles && kind.role == SpanRole::other);
     if (kind.count == 0 || (!is_kernel && !is_operation)) continue;
-    Cost& cost = is_kernel ? kernels[short_name(kind.name)] : operations[shorten(kind.name, 100)];
+    Cost& cost = is_kernel ? kernels[short_name(kind.name)] : operations[shown_label("", shorten(kind.name, 100))];
     cost.ms += in_ms(kind.total) / step_count;
     cost.calls += static_cast<double>(kind.count) / step_count;
     if (is_on_device(kind) && in_ms(kind.longest) > profile.longest.value) {

@@ -13,6 +13,8 @@ struct TraceOptions {
   /// RE2 patterns for kernel names, beside the built-in ones.
   Strings collectives;
   Strings allreduces;
+
+  bool operator==(const TraceOptions&) const = default;
 };
 
 }  // namespace inferbudget

@@ -30,7 +30,11 @@ Run read_trace(JsonFile& json) {
   OpenedFile& file = json.file;
   // A trace's events are not searched for NaN, so it has no evidence either way.
   const std::vector<Query>& queries = file.start(false).queries;
-  Timeline timeline(file.reading.trace, span_patterns(queries));
+  const TraceOptions& options = file.reading.trace;
+  if (options != TraceOptions())
+    file.source->definitions +=
+        fingerprint(options.step + "\n" + join(options.collectives) + "\n" + join(options.allreduces));
+  Timeline timeline(options, span_patterns(queries));
   const auto batches = [&] { return timeline.batch(); };
   JsonParser parser;
   Value envelope;

@@ -1,6 +1,7 @@
-#include "stats/student.hpp"
+#include "stats/distributions.hpp"
 
 #include <boost/math/distributions/students_t.hpp>
+#include <cmath>
 #include <map>
 
 namespace inferbudget {
@@ -11,6 +12,11 @@ double student_threshold(double probability, double freedom) {
   const auto [entry, added] = known.try_emplace({probability, freedom});
   if (added) entry->second = quantile(complement(boost::math::students_t(freedom), probability));
   return entry->second;
+}
+
+double binomial_tail(std::size_t hits, std::size_t trials, double probability) {
+  if (hits == 0 || hits == trials) return std::pow(probability, hits);
+  return boost::math::ibeta(static_cast<double>(hits), static_cast<double>(trials - hits + 1), probability);
 }
 
 }  // namespace inferbudget
