@@ -123,8 +123,11 @@ void compare_with_history(const Observations& seen, Comparison& result) {
   result.deviation = course.spread.deviation;
   // Reruns in one job share a machine and an hour, so they tell of the noise only where the history cannot.
   if (costs.size() < 3) result.deviation = std::max(result.deviation, spread_about_median(result.distances));
+  // Among many checks, chance alone fakes a spike in a few, and their noise then looks too small.
+  const double spikes = size_of(costs) - static_cast<double>(course.spread.kept);
   result.freedom =
-      std::max(2.0, static_cast<double>(course.spread.kept + (costs.size() < 3 ? seen.candidates.size() - 1 : 0)) - 1);
+      std::max(2.0, size_of(costs) - 1 - 3 * spikes + (costs.size() < 3 ? size_of(seen.candidates) - 1 : 0));
+  if (costs.size() > 20) result.freedom = std::max(result.freedom, size_of(costs) / 3);
   result.basis = Comparison::Basis::history;
   if (costs.size() + seen.candidates.size() == 2) {
     result.basis = Comparison::Basis::nothing;
