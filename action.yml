@@ -6,12 +6,15 @@ inputs:
   budget:
     description: The budget file.
     default: inferbudget.yaml
+  working-directory:
+    description: The folder that the paths and commands start from, inside the checkout. Give it for a checkout with a path.
+    default: .
   artifacts:
     description: Files, folders or globs that together are one run; one on each line.
   runs:
     description: Instead of artifacts, independent repetitions; one file, folder or glob on each line.
   command:
-    description: Instead of artifacts, a shell command that leaves one run in $INFERBUDGET_OUT. It is rerun until every check is decided.
+    description: Instead of artifacts, a shell command that leaves one run in $INFERBUDGET_OUT. It is rerun where one run leaves doubt.
   baseline-command:
     description: The same for the base, to run in pairs with command. Without it the baseline is the history.
   max-runs:
@@ -35,7 +38,7 @@ inputs:
     description: Whether to comment on pull requests.
     default: "true"
   token:
-    description: The token for the comment.
+    description: The token for the comment, and for the history if the checkout has no credentials of its own.
     default: ${{ github.token }}
   author:
     description: The login that the token comments as, if it is a GitHub App's.
@@ -98,7 +101,7 @@ runs:
         PREFIX: ${{ steps.find.outputs.prefix }}
 
     # Saved now, because a cache's own last step does not run once the gate has failed the job.
-    - if: steps.build.outcome == 'success'
+    - if: steps.build.outcome == 'success' && steps.find.outputs.may-save == 'true'
       uses: actions/cache/save@v6
       with:
         path: ${{ steps.find.outputs.prefix }}
@@ -110,6 +113,7 @@ runs:
       run: '"$GITHUB_ACTION_PATH/.github/action/gate"'
       env:
         BINARY: ${{ steps.find.outputs.binary }}
+        FOLDER: ${{ inputs.working-directory }}
         BUDGET: ${{ inputs.budget }}
         ARTIFACTS: ${{ inputs.artifacts }}
         RUNS: ${{ inputs.runs }}

@@ -29,7 +29,7 @@ endforeach()
 target_link_libraries(reader_tests PRIVATE simdjson::simdjson ${CSV_LIBRARY})
 target_link_libraries(gate_tests PRIVATE cli pugixml::pugixml)
 
-foreach(suite action history pages processes limits)
+foreach(suite action runners history pages processes limits)
   add_test(NAME ${suite} COMMAND ${PYTHON} -B -m unittest test_${suite} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/end_to_end)
   set_tests_properties(${suite} PROPERTIES ENVIRONMENT INFERBUDGET=$<TARGET_FILE:inferbudget> TIMEOUT 900)
 endforeach()

@@ -27,6 +27,6 @@ std::string project_file(const std::string& path);
 /// Shows the whole text if it lacks the part.
 #define CHECK_SAYS(text, part)                            \
   do {                                                    \
-    const std::string whole_text = text;                  \
+    const std::string& whole_text = text;                 \
     CHECK_MESSAGE(whole_text.contains(part), whole_text); \
   } while (false)

@@ -11,9 +11,10 @@ jobs:
     if: github.event.workflow_run.event == 'pull_request' && github.event.workflow_run.conclusion != 'cancelled'
     runs-on: ubuntu-latest
     permissions:
-      actions: read
+      actions: read # for the report, and to see which head a label was given to
       pull-requests: write
     steps:
+      # This job cannot save to the cache. It takes the release, or the build that the default branch cached, or builds.
       - uses: OWNER/inferbudget@v1
         with: {install-only: true}
       - uses: actions/download-artifact@v8

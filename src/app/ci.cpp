@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "app/acceptance.hpp"
 #include "app/output.hpp"
 #include "app/session.hpp"
 #include "base/error.hpp"
@@ -11,34 +12,56 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The verdict never depends on the API being there: what fails here costs a warning.
-void using_api(Console& console, std::string_view loss, const std::function<void(const Api&)>& use) {
+/// False, after a warning, if the API failed.
+bool using_api(Console& console, std::string_view loss, const std::function<void(const Api&)>& use) {
   try {
     use(Api(console.environment));
+    return true;
   } catch (const Error& error) {
     console.out << workflow_command("warning", fmt::format("{}: {}", loss, error.what()));
+    return false;
   }
-}
-
-/// A label holds for the head that it was given to: in the run that it starts, and later as the comment attests.
-bool label_holds(const Event& event, const Options& options, Console& console) {
-  if (event.action == "labeled" && event.label == options.accept_label) return true;
-  if (event.is_pull_request() && !is_one_of(options.accept_label, event.labels)) return false;
-  bool holds = false;
-  using_api(console, "the label could not be checked", [&](const Api& api) {
-    const std::size_t number =
-        event.pull > 0 ? event.pull : PullRequest::merged_as(api, variable(console.environment, "GITHUB_SHA"));
-    const PullRequest pull(api, number, options.key, options.author);
-    holds = number > 0 && pull.is_accepted(options.accept_label);
-    if (!holds && event.action == "synchronize") pull.remove_label(options.accept_label);
-  });
-  return holds;
 }
 
 bool label_would_help(const Verdict& verdict) {
   return std::ranges::any_of(verdict.checks, [](const Check& check) {
     return check.has_metric() && check.outcome != Outcome::warn && check.outcome <= Outcome::inconclusive;
   });
+}
+
+/// Judges, with regressions accepted where a label says so. Says whether the label is this commit's own.
+bool judge_with_labels(Session& session, const Event& event, const Options& options, Console& console,
+                       Verdict& verdict) {
+  const std::string& label = options.accept_label;
+  const bool had_label = is_one_of(label, event.labels);
+  const bool lands = event.name == "merge_group" || (event.name == "push" && event.is_on_default_branch);
+  bool is_own = false;
+  if (had_label || event.label == label) {
+    using_api(console, "the label could not be read", [&](const Api& api) {
+      is_own = label_holds(api, event, options, console.environment);
+      // It was there before this push, so a reviewer has to add it again.
+      const PullRequest pull(api, event.pull, options.key, options.author);
+      if (!is_own && event.action == "synchronize" && pull.has_head(event.head)) pull.remove_label(label);
+    });
+  }
+  verdict = session.verdict(is_own);
+  std::size_t ahead = 0;
+  // The label may have come while the benchmark ran.
+  if (!is_own && (lands || event.is_pull_request()) && label_would_help(verdict)) {
+    const bool was_read = using_api(console, "the label could not be read", [&](const Api& api) {
+      is_own = label_holds(api, event, options, console.environment);
+      if (!is_own && lands) ahead = accepted_ahead(api, session, options);
+    });
+    if (is_own || ahead > 0) verdict = session.with_regressions_accepted();
+    if (!was_read && verdict.outcome != Outcome::pass && (had_label || lands))
+      verdict.add_problem("label",
+                          fmt::format("the label {} could not be read, and may accept this; run the job again", label));
+  }
+  if (is_own) verdict.notes.push_back(fmt::format("the label {} accepts regressions at this head", label));
+  if (ahead > 0)
+    verdict.notes.push_back(
+        fmt::format("pull request {}, which was accepted, is in this commit and not yet in the history", ahead));
+  return is_own;
 }
 
 }  // namespace
@@ -58,16 +81,8 @@ int ci_command(const Options& options, Console& console) {
 
   Session session(gate, console);
   session.reads_everything = event.is_on_default_branch;
-  bool accepted = event.pull > 0 && label_holds(event, options, console);
-  Verdict verdict = session.verdict(accepted);
-  // A regression that was accepted in its pull request does not turn the default branch red.
-  if (event.name == "push" && event.is_on_default_branch && verdict.outcome != Outcome::pass &&
-      label_would_help(verdict)) {
-    accepted = label_holds(event, options, console);
-    if (accepted) verdict = session.with_regressions_accepted();
-  }
-  if (accepted)
-    verdict.notes.push_back(fmt::format("the label {} accepts regressions at this head", options.accept_label));
+  Verdict verdict;
+  const bool accepted = judge_with_labels(session, event, options, console, verdict);
   try {
     if (event.is_on_default_branch)
       verdict.notes.emplace_back(session.record() ? "recorded on " + options.branch

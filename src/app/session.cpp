@@ -25,22 +25,47 @@ void Session::gather_baselines(const Reading& reading) {
   if (!options_.history) return;
   const Repository& repository = repository_.emplace(options_.remote, console_.environment);
   const Event event = read_event(console_.environment);
+  require_measured_commit(event, repository);
   const auto base = options_.base.empty() ? base_commit(event, repository) : repository.resolve(options_.base);
   baseline_ = "none, because this is the first commit";
   if (!base) return;
-  if (const auto before = event.is_on_default_branch ? std::nullopt : repository.file_at(*base, budgets_.path)) {
+  base_ = *base;
+  if (options_.baseline_command.empty()) {
+    History history = Store(repository, options_.branch, options_.key)
+                          .load(base_, kHistoryRuns, std::bind_front(keeps_error_budget, std::cref(budgets_)));
+    for (const std::string& damage : history.damage) baseline_notes_.push_back("passed over a record: " + damage);
+    evidence_.baselines = std::move(history.runs);
+    baseline_ = std::move(history.description);
+  }
+  if (!event.is_on_default_branch) compare_budgets(repository);
+}
+
+/// The base's budget file is the one that gated its recorded runs, or has this one's name, or is gone now.
+void Session::compare_budgets(const Repository& repository) {
+  const auto compare = [&](const std::string& path) {
+    const auto text = path.empty() ? std::nullopt : repository.file_at(base_, path);
     try {
-      loosened_ = loosened_budgets(parse_budget_file(budgets_.path, *before), budgets_);
+      if (text) loosened_ = loosened_budgets(parse_budget_file(path, *text), budgets_);
     } catch (const Error&) {
+      if (path != budgets_.path) return false;
       baseline_notes_.emplace_back("the base commit's budget file is broken, so it was not compared with this one");
     }
+    return text.has_value();
+  };
+  if ((!evidence_.baselines.empty() && compare(evidence_.baselines.back().budget_path)) || compare(budgets_.path))
+    return;
+  for (const std::string& path : repository.files_gone_since(base_)) {
+    if ((path.ends_with(".yaml") || path.ends_with(".yml")) && compare(path)) return;
   }
-  if (!options_.baseline_command.empty()) return;
-  History history = Store(repository, options_.branch, options_.key)
-                        .load(*base, kHistoryRuns, std::bind_front(keeps_error_budget, std::cref(budgets_)));
-  for (const std::string& damage : history.damage) baseline_notes_.push_back("passed over a record: " + damage);
-  evidence_.baselines = std::move(history.runs);
-  baseline_ = std::move(history.description);
+}
+
+Strings Session::unrecorded_commits() const {
+  // A merge queue holds at most a hundred entries.
+  constexpr std::size_t kMostCommits = 100;
+  if (!repository_ || evidence_.paired || evidence_.baselines.empty()) return {};
+  Strings commits = repository_->ancestors(base_, kMostCommits);
+  commits.erase(std::ranges::find(commits, evidence_.baselines.back().name), commits.end());
+  return commits;
 }
 
 Verdict Session::verdict(bool accepts_regressions) {
@@ -98,8 +123,10 @@ Verdict Session::finished(Verdict verdict) const {
 
 bool Session::record() {
   if (!repository_ || evidence_.candidates.empty()) return false;
+  require_measured_commit(read_event(console_.environment), *repository_);
   // Repetitions in one job share a machine and an hour, so the history takes only one of them.
-  const Run& run = evidence_.candidates.front();
+  Run& run = evidence_.candidates.front();
+  run.budget_path = std::filesystem::proximate(budgets_.path);
   if (!run.problems.empty() || run.series.empty()) return false;
   Store(*repository_, options_.branch, options_.key).record(repository_->resolve("HEAD"), write_snapshot(run));
   return true;

@@ -22,6 +22,9 @@ class Session {
   [[nodiscard]] Verdict with_regressions_accepted();
   /// Adds the first of the candidate's runs to the history, unless it could not be read. Says whether it did.
   bool record();
+  /// The base commit and its ancestors that are newer than every baseline run, after `verdict`.
+  [[nodiscard]] Strings unrecorded_commits() const;
+  [[nodiscard]] const Repository* repository() const { return repository_ ? &*repository_ : nullptr; }
   /// Verdicts point into it.
   Evidence take_evidence() { return std::move(evidence_); }
 
@@ -30,6 +33,7 @@ class Session {
 
  private:
   void gather_baselines(const Reading& reading);
+  void compare_budgets(const Repository& repository);
   [[nodiscard]] Verdict finished(Verdict verdict) const;
 
   const Options& options_;
@@ -38,6 +42,7 @@ class Session {
   Evidence evidence_;
   Policy policy_;
   std::optional<Repository> repository_;
+  std::string base_;
   std::string baseline_;
   Strings loosened_;
   Strings baseline_notes_;

@@ -65,6 +65,7 @@ class Parser {
     current_->add_option("--pr", options.pull, "The pull request [from the workflow's event]");
     current_->add_option("--key", options.key, "Which comment to update [the report's key]");
     author();
+    accept_label();
 
     add("ci", ci_command, "The GitHub Actions step: check, report, and record or comment", "ci results/ --key h100");
     artifacts();
@@ -74,9 +75,13 @@ class Parser {
     strict();
     author();
     current_->add_option("-o,--output", options.output, "The folder for the reports [one under RUNNER_TEMP]");
+    accept_label();
+    current_->add_option("--comment", options.comments, "Whether to comment on pull requests [true]");
+  }
+
+  void accept_label() {
     current_->add_option("--accept-label", options.accept_label,
                          "The label that accepts a regression [accept-regression]");
-    current_->add_option("--comment", options.comments, "Whether to comment on pull requests [true]");
   }
 
   std::map<std::string, std::string*> report_flags() {

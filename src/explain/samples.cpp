@@ -25,7 +25,7 @@ decltype(Check::breakdowns) stage_breakdowns(const Check& check) {
 }
 
 std::string moved_stage(const Check& check) {
-  if (check.breakdowns.empty()) return "";
+  if (check.breakdowns.empty() || check.series == nullptr) return "";
   std::vector<Contribution> stages = check.breakdowns[0].second;
   const auto gain = [](const Contribution& stage) { return stage.value - stage.baseline.value_or(0); };
   std::ranges::sort(stages, std::greater(), gain);
@@ -39,10 +39,10 @@ std::string moved_stage(const Check& check) {
     return gain(stages[0]) < total / 2
                ? ""
                : fmt::format("{} is {:.0f}% of it, at {}", stages[0].name, percent(gain(stages[0])),
-                             format_quantity(stages[0].value, Kind::time));
+                             format_quantity(stages[0].value, check.series->kind));
   }
   const auto moved = [&](const Contribution& stage) {
-    return stage.name + " " + format_difference(gain(stage), Kind::time);
+    return stage.name + " " + format_difference(gain(stage), check.series->kind);
   };
   if (gain(stages[0]) >= 0.7 * total)
     return fmt::format("{} explains {:.0f}%", moved(stages[0]), percent(gain(stages[0])));
@@ -69,7 +69,7 @@ std::string moved_quantiles(const Check& check) {
   // As ratios, so that a rate that halves and a time that doubles are alike.
   const auto ratio_at = [&](Stat stat) { return sign * std::log1p(sign * loss_at(stat)); };
   if (loss_at(tail) >= loss / 2 && ratio_at(Stat::median) < ratio_at(tail) / 4)
-    return "only the tail got worse: " + figures;
+    return (loss_at(Stat::median) > 0.05 ? "the tail got worse most: " : "only the tail got worse: ") + figures;
   const bool all_moved = std::min({loss_at(Stat::at(10)), loss_at(Stat::median), loss_at(Stat::at(90))}) >= loss / 2;
   return all_moved ? "the whole distribution moved: " + figures : "";
 }

@@ -86,8 +86,8 @@ void note_differences(const Series& own, const Series& other, Check& check) {
   for (const auto& [mine, theirs] : {std::pair(&own.context, &other.context), std::pair(&own.labels, &other.labels)}) {
     for (const auto& [name, value] : *mine) {
       if (!theirs->contains(name) || theirs->at(name) == value) continue;
-      check.warnings.push_back(
-          fmt::format("{} is {}; in the baseline, {}", name, shorten(value, 80), shorten(theirs->at(name), 80)));
+      check.warnings.push_back(check.changed_settings.emplace_back(
+          fmt::format("{} is {}; in the baseline, {}", name, shorten(value, 80), shorten(theirs->at(name), 80))));
     }
   }
 }

@@ -42,8 +42,8 @@ std::vector<Trend> trends_of(const BudgetFile& budgets, const std::vector<Run>& 
           trends.emplace_back(Trend{budget.title(stat) + (subjects[i].empty() ? "" : " (" + subjects[i] + ")")});
       trend.kind = stat == Stat::count ? Kind::count : newest[i]->kind;
       trend.better = budget.better ? budget.better : budget.query.metric.better(trend.kind);
-      if (budget.max) trend.max = budget.max->value;
-      if (budget.min) trend.min = budget.min->value;
+      trend.max = budget.max.transform([](Quantity limit) { return limit.value; });
+      trend.min = budget.min.transform([](Quantity limit) { return limit.value; });
     }
     for (const Catalogue& catalogue : catalogues) {
       const SeriesList matched = match(newest, catalogue.select(budget), budget.query.by);

@@ -17,7 +17,7 @@ enum class Outcome { error, fail, warn, inconclusive, accepted, skipped, pass };
 std::string_view name_of(Outcome outcome);
 std::optional<Outcome> outcome_named(std::string_view name);
 
-/// Something that adds to a check's value, in ms, here and in the baseline.
+/// Something that adds to a check's value, in its unit or for a trace in ms, here and in the baseline.
 struct Contribution {
   std::string name;
   double value = 0;
@@ -65,6 +65,8 @@ struct Check {
 
   // For explanations and pictures. The JSON report does not carry these.
   std::optional<Better> better;
+  /// The settings, such as the model, that differ from the baseline's.
+  Strings changed_settings;
   /// More runs are unlikely to change the outcome.
   bool is_settled = true;
   /// The typical run of each side, within the evidence that was judged; or null.

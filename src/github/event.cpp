@@ -2,14 +2,16 @@
 
 #include <re2/re2.h>
 
+#include "base/error.hpp"
 #include "io/decode.hpp"
 #include "parse/json.hpp"
 
 namespace inferbudget {
 
-std::string variable(const Environment& environment, const std::string& name) {
-  const auto found = environment.find(name);
-  return found == environment.end() ? "" : found->second;
+std::size_t queued_pull(const std::string& ref) {
+  std::size_t number = 0;
+  RE2::PartialMatch(ref, R"(/pr-(\d+)-[0-9a-f]+$)", &number);
+  return number;
 }
 
 Event read_event(const Environment& environment) {
@@ -28,12 +30,18 @@ Event read_event(const Environment& environment) {
       event.labels.emplace_back(label["name"].text());
   } else if (event.name == "merge_group") {
     event.base = json["merge_group"]["base_sha"].text();
-    RE2::PartialMatch(std::string(json["merge_group"]["head_ref"].text()), R"(/pr-(\d+)-[0-9a-f]+$)", &event.pull);
+    event.judged = json["merge_group"]["head_sha"].text();
+    event.pull = queued_pull(std::string(json["merge_group"]["head_ref"].text()));
   } else if (event.name == "workflow_run") {
     event.head = json["workflow_run"]["head_sha"].text();
     event.head_repository = json["workflow_run"]["head_repository"]["full_name"].text();
     event.head_branch = json["workflow_run"]["head_branch"].text();
   }
+  if (!event.head.empty()) event.judged = event.head;
+  if (event.name == "push" && variable(environment, "GITHUB_REF").starts_with("refs/heads/"))
+    event.judged = variable(environment, "GITHUB_SHA");
+  if (event.name == "issue_comment" && json["issue"]["pull_request"].is_object())
+    event.not_judged = variable(environment, "GITHUB_SHA");
   const bool ref_is_default =
       variable(environment, "GITHUB_REF") == "refs/heads/" + std::string(json["repository"]["default_branch"].text());
   event.is_on_default_branch =
@@ -42,9 +50,22 @@ Event read_event(const Environment& environment) {
   return event;
 }
 
+void require_measured_commit(const Event& event, const Repository& repository) {
+  if (event.judged.empty() && event.not_judged.empty()) return;
+  const std::string head = repository.resolve("HEAD");
+  if (event.judged.empty() ? head != event.not_judged
+                           : head == event.judged || is_one_of(event.judged, repository.parents(head)))
+    return;
+  throw Error("the checkout is {}, but this {} event is about {}, so the benchmark measured other code. {}",
+              head.substr(0, 7), event.name, event.judged.empty() ? "a pull request" : event.judged.substr(0, 7),
+              is_one_of(event.name, {"pull_request_target", "workflow_run", "issue_comment"})
+                  ? "This event checks out the default branch; run the gate on pull_request"
+                  : "Check out that commit");
+}
+
 std::optional<std::string> base_commit(const Event& event, const Repository& repository) {
   if (event.name == "merge_group") return repository.resolve(event.base);
-  const std::string head = repository.resolve("HEAD");
+  std::string head = repository.resolve("HEAD");
   const Strings parents = repository.parents(head);
   // The event's base can lag behind the branch; the merge commit's first parent is what was really merged into.
   if (event.is_pull_request() && parents.size() == 2 && parents[1] == event.head) return parents[0];

@@ -17,6 +17,9 @@ struct Event {
   /// The pull request's head when the event was sent.
   std::string head;
   std::string base;
+  /// The commit that the verdict will be taken to be about; or, where that is not known, one that it cannot be.
+  std::string judged;
+  std::string not_judged;
   /// For `labeled`: the label that was added.
   std::string label;
   Strings labels;
@@ -31,10 +34,13 @@ struct Event {
 
 Event read_event(const Environment& environment);
 
+/// The pull request that a merge queue's ref is for, or 0.
+std::size_t queued_pull(const std::string& ref);
+
 /// The commit whose history the checkout is held against; none for a repository's first commit.
 std::optional<std::string> base_commit(const Event& event, const Repository& repository);
 
-/// A variable's value, or nothing.
-std::string variable(const Environment& environment, const std::string& name);
+/// Fails unless the checkout is the commit that the event is about, or a merge of it.
+void require_measured_commit(const Event& event, const Repository& repository);
 
 }  // namespace inferbudget

@@ -69,10 +69,30 @@ std::optional<PullRequest::Comment> PullRequest::own_comment() const {
   return found;
 }
 
-bool PullRequest::is_accepted(const std::string& label) const {
+bool PullRequest::is_accepted(const std::string& label, const std::string& head) const {
   const State now = state();
   const auto comment = is_one_of(label, now.labels) ? own_comment() : std::nullopt;
-  return comment && comment->body.starts_with(marker_ + acceptance_of(now.head));
+  return comment && comment->body.starts_with(marker_ + acceptance_of(head.empty() ? now.head : head));
+}
+
+bool PullRequest::was_labelled_at(const std::string& label, const Event& event) const {
+  // These times are GitHub's own, and sort as text.
+  std::string labelled;
+  api_.get(fmt::format("issues/{}/events?per_page=100", number_), [&](const Value& entry) {
+    if (entry["event"].text() == "labeled" && entry["label"]["name"].text() == label)
+      labelled = std::max(labelled, std::string(entry["created_at"].text()));
+  });
+  // Each push starts a run, so the last run before the label tells what the head was.
+  std::pair<std::string, std::string> last;
+  api_.get("actions/runs?event=pull_request&per_page=100&branch=" + Api::escape(event.head_branch),
+           [&](const Value& page) {
+             for (const Value& run : page["workflow_runs"].elements()) {
+               if (run["head_repository"]["full_name"].text() == event.head_repository &&
+                   run["created_at"].text() < labelled)
+                 last = std::max(last, {std::string(run["created_at"].text()), std::string(run["head_sha"].text())});
+             }
+           });
+  return last.second == event.head;
 }
 
 void PullRequest::remove_label(const std::string& label) const {
@@ -80,12 +100,14 @@ void PullRequest::remove_label(const std::string& label) const {
 }
 
 std::string PullRequest::publish(const Verdict& verdict, const std::string& head, bool accepted) const {
-  const std::string text = marker_ + (accepted ? acceptance_of(head) : "") + markdown_report(verdict);
-  const std::string body = nlohmann::json{{"body", text}}.dump();
   // A POST that got no answer may have worked, so the comments are listed again before another.
   for (int attempt = 1;; ++attempt) {
     const auto existing = own_comment();
     if (!head.empty() && state().head != head) return "no comment, because the pull request has a newer head";
+    const std::string accepting = marker_ + acceptance_of(head);
+    const bool accepts = accepted || (existing && existing->body.starts_with(accepting));
+    const std::string body =
+        nlohmann::json{{"body", (accepts ? accepting : marker_) + markdown_report(verdict)}}.dump();
     const Api::Response response = existing ? api_.send("PATCH", "issues/comments/" + existing->id, body)
                                             : api_.send("POST", fmt::format("issues/{}/comments", number_), body);
     if (response.ok())

@@ -21,12 +21,17 @@ class PullRequest {
   /// The pull request that a commit on the default branch came from, or 0.
   static std::size_t merged_as(const Api& api, const std::string& commit);
 
-  /// Whether it has the label, and the comment shows that the label was given to its present head.
-  [[nodiscard]] bool is_accepted(const std::string& label) const;
+  [[nodiscard]] bool has_head(const std::string& head) const { return state().head == head; }
+  [[nodiscard]] bool has_label(const std::string& label) const { return is_one_of(label, state().labels); }
+  /// Whether it has the label, and the comment shows that the label was given to `head`, or else to its present head.
+  [[nodiscard]] bool is_accepted(const std::string& label, const std::string& head = "") const;
+  /// For `workflow_run`: whether it last got the label while the event's commit was its head.
+  [[nodiscard]] bool was_labelled_at(const std::string& label, const Event& event) const;
   /// So that a reviewer can add it again. A token that may not is no error.
   void remove_label(const std::string& label) const;
 
-  /// Posts or updates the gate's one comment, unless `head` is no longer the head. Says what it did.
+  /// Posts or updates the gate's one comment, unless `head` is no longer the head. An acceptance of that head stays.
+  /// Says what it did.
   [[nodiscard]] std::string publish(const Verdict& verdict, const std::string& head, bool accepted) const;
 
  private:

@@ -13,6 +13,8 @@ namespace inferbudget {
 
 using Environment = std::map<std::string, std::string>;
 Environment current_environment();
+/// A variable's value, or nothing.
+std::string variable(const Environment& environment, const std::string& name);
 
 /// Starts a program from the PATH on these three descriptors, with no signal blocked or ignored.
 pid_t spawn(const Strings& command, const Environment& environment, int input, int output, int errors, bool own_group);

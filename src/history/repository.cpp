@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/privacy.hpp"
+#include "history/runner.hpp"
 
 namespace inferbudget {
 namespace {
@@ -29,7 +30,8 @@ bool is_hash(std::string_view text) {
 std::string complaint_of(const Finished& git) { return without_secrets(shorten(join(lines_of(git.errors), " "), 500)); }
 
 Repository::Repository(const std::string& remote, Environment environment)
-    : checkout_environment_(std::move(environment)), scratch_environment_(checkout_environment_) {
+    : checkout_environment_(trusting_the_workspace(std::move(environment))),
+      scratch_environment_(checkout_environment_) {
   const Finished found = in_checkout({"rev-parse", "--absolute-git-dir", "--is-shallow-repository",
                                       "--show-object-format", "--show-cdup", "--show-prefix"});
   if (!found.succeeded) throw Error("the history needs a git checkout: {}", complaint_of(found));
@@ -52,6 +54,11 @@ Repository::Repository(const std::string& remote, Environment environment)
                   {"remote.store.url\n" + url, "protocol.version\n2", "gc.auto\n0", "maintenance.auto\nfalse",
                    "core.hooksPath\n/dev/null", "core.fsync\nnone", "fetch.negotiationAlgorithm\nnoop",
                    "http.lowSpeedLimit\n100", "http.lowSpeedTime\n120"});
+  // The server refuses two such headers.
+  const bool has_header =
+      lower(in_checkout({"config", "--get-urlmatch", "http.extraheader", url}).output).contains("authorization:");
+  if (const auto token = has_header ? std::nullopt : token_setting(checkout_environment_, url))
+    settings.push_back(*token);
   auto count = static_cast<std::size_t>(parse_number(scratch_environment_["GIT_CONFIG_COUNT"]).value_or(0));
   for (const std::string& setting : settings) {
     const std::size_t end = setting.find('\n');
@@ -160,11 +167,30 @@ std::optional<std::string> Repository::file_at(const std::string& commit, const 
   return require({"cat-file", "blob", commit + ":" + inside});
 }
 
-std::optional<std::string> Repository::remote_tip(const std::string& ref) const {
-  for (const std::string& line : lines_of(require({"ls-remote", "store", ref}))) {
-    if (line.ends_with("\t" + ref)) return line.substr(0, line.find('\t'));
+Strings Repository::files_gone_since(const std::string& commit) const {
+  Finished listing = in_checkout({"ls-tree", "-r", "-z", "--name-only", "--full-tree", commit});
+  if (!listing.succeeded) {
+    fetch({commit}, "blob:none", 1);
+    listing.output = require({"ls-tree", "-r", "-z", "--name-only", commit});
   }
-  return std::nullopt;
+  Strings gone;
+  for (const std::string& file : lines_of(listing.output, '\0')) {
+    const fs::path path = fs::path("/" + file).lexically_relative("/" + prefix_);
+    if (std::error_code unknown; !fs::exists(fs::symlink_status(path, unknown))) gone.push_back(path);
+  }
+  return gone;
+}
+
+std::map<std::string, std::string> Repository::remote_refs(const std::string& glob) const {
+  std::map<std::string, std::string> refs;
+  for (const std::string& line : lines_of(require({"ls-remote", "store", glob})))
+    refs[line.substr(line.find('\t') + 1)] = line.substr(0, line.find('\t'));
+  return refs;
+}
+
+std::optional<std::string> Repository::remote_tip(const std::string& ref) const {
+  const auto refs = remote_refs(ref);
+  return refs.contains(ref) ? std::optional(refs.at(ref)) : std::nullopt;
 }
 
 std::string Repository::default_branch_tip() const {

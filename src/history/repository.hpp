@@ -28,6 +28,11 @@ class Repository {
   /// A file as it was in a commit; `path` is relative to the current folder.
   [[nodiscard]] std::optional<std::string> file_at(const std::string& commit, const std::string& path) const;
 
+  /// The files of a commit that the work tree lacks, relative to the current folder.
+  [[nodiscard]] Strings files_gone_since(const std::string& commit) const;
+
+  /// The remote's refs that match, each with its commit.
+  [[nodiscard]] std::map<std::string, std::string> remote_refs(const std::string& glob) const;
   /// The commit that a ref of the remote points to, if it exists.
   [[nodiscard]] std::optional<std::string> remote_tip(const std::string& ref) const;
   [[nodiscard]] std::string default_branch_tip() const;

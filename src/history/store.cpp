@@ -1,5 +1,7 @@
 #include "history/store.hpp"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <chrono>
 #include <random>
@@ -64,6 +66,13 @@ void Store::record(const std::string& commit, const std::string& snapshot) const
     if (tip) make_commit.insert(make_commit.end(), {"-p", *tip});
     const Finished push = repository_.attempt({"push", "--quiet", "--no-thin", "store", git(make_commit) + ":" + ref});
     if (push.succeeded) return;
+    static const RE2 refused_by_rule("(?i)GH013|GH006|rule violation|protected branch");
+    if (RE2::PartialMatch(push.errors, refused_by_rule)) {
+      throw Error(
+          "the run was not recorded, because a ruleset or branch protection covers {}. Exclude that branch from it, "
+          "or give the token of an App that may bypass it. git push said: {}",
+          branch_, complaint_of(push));
+    }
     std::this_thread::sleep_for(milliseconds(random() % (100 * std::min(attempt, 30U))));
     // If nobody else moved the branch, trying again will not help for long.
     const auto previous = std::exchange(tip, repository_.remote_tip(ref));

@@ -127,6 +127,8 @@ struct Run {
   /// Files that are broken.
   Strings problems;
   Strings passed_over;
+  /// For a recorded run: the budget file that gated it.
+  std::string budget_path;
 };
 
 /// NumPy's default (linear) quantile of sorted values.

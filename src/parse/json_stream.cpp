@@ -46,7 +46,7 @@ class Recutter {
 
   void feed(std::string_view text, bool is_last, std::size_t first_line) {
     if (!batch_) batch_ = make_batch_();
-    for (line_ = first_line; !text.empty() && !(ending.is_closed && layout_ == JsonLayout::member);) {
+    for (line_ = first_line; !text.empty() && (!ending.is_closed || layout_ != JsonLayout::member);) {
       const std::string_view before = text;
       value_.empty() ? take_between(text) : take_inside(text);
       line_ += count_bytes(before.substr(0, before.size() - text.size()), '\n');

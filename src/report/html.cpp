@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "report/charts.hpp"
 #include "report/report.hpp"
@@ -9,6 +10,10 @@
 
 namespace inferbudget {
 namespace {
+
+/// With two lists of so many lines, each escaped to 3 kB at most, a page stays under 5 MB.
+constexpr std::size_t kMostBodyBytes = 4'000'000;
+constexpr std::size_t kMostLines = 100;
 
 constexpr unsigned char kStyle[] = {
 #embed "page.css"
@@ -28,7 +33,9 @@ std::string page(std::string_view status, const std::string& key, const std::str
 
 std::string list(std::string_view style, const Strings& lines) {
   std::string items;
-  for (const std::string& line : lines) items += "<li>" + escape_html(line) + "</li>";
+  for (const std::string& line : lines | std::views::take(kMostLines))
+    items += "<li>" + escape_html(shorten(line, 500)) + "</li>";
+  if (lines.size() > kMostLines) items += fmt::format("<li>and {} more</li>", lines.size() - kMostLines);
   return items.empty() ? "" : fmt::format("<ul class=\"{}\">{}</ul>", style, items);
 }
 
@@ -37,7 +44,7 @@ std::string figure(std::string_view caption, const std::string& content) {
                          : fmt::format("<figure><figcaption>{}</figcaption>{}</figure>", escape_html(caption), content);
 }
 
-std::string bars(const std::vector<Contribution>& parts) {
+std::string bars(const std::vector<Contribution>& parts, Kind kind) {
   double longest = 1e-12;
   for (const Contribution& part : parts) longest = std::max({longest, part.value, part.baseline.value_or(0)});
   const auto bar = [&](std::string_view style, double value) {
@@ -48,8 +55,8 @@ std::string bars(const std::vector<Contribution>& parts) {
   for (const Contribution& part : parts) {
     rows += fmt::format(R"(<tr><th title="{0}">{0}<td class="bars">{1}{2}<td>{3}<td>{4})", escape_html(part.name),
                         bar("now", part.value), part.baseline ? bar("before", *part.baseline) : "",
-                        format_quantity(part.value, Kind::time, 3),
-                        part.baseline ? format_difference(part.value - *part.baseline, Kind::time) : "");
+                        format_quantity(part.value, kind, 3),
+                        part.baseline ? format_difference(part.value - *part.baseline, kind) : "");
   }
   return "<table>" + rows + "</table>";
 }
@@ -67,7 +74,8 @@ std::string check_html(const Check& check, bool is_open) {
   std::string figures = figure(fmt::format("Samples: p5, quartiles, p95; the dot is the {}", check.stat.name()),
                                distribution_chart(check));
   figures += figure("History", history_chart(check));
-  for (const auto& [caption, parts] : check.breakdowns) figures += figure(caption, bars(parts));
+  for (const auto& [caption, parts] : check.breakdowns)
+    figures += figure(caption, bars(parts, check.series->source->profile ? Kind::time : check.series->kind));
   if (!figures.empty()) body += "<div class=\"figures\">" + figures + "</div>";
   if (body.empty()) body = "<p>Within every limit.</p>";
   return fmt::format(
@@ -88,8 +96,15 @@ std::string html_report(const Verdict& verdict) {
   body +=
       "<div class=\"columns\"><b></b><span>Check</span><data>Value</data><data>Change</data><data>Limit</data></div>\n";
   std::size_t position = 0;
-  for (const Check* check : by_importance(verdict))
-    body += check_html(*check, check->outcome < Outcome::skipped && position++ < kMostOpen);
+  for (const Check* check : by_importance(verdict)) {
+    const std::string html = check_html(*check, check->outcome < Outcome::skipped && position < kMostOpen);
+    if (body.size() + html.size() > kMostBodyBytes) break;
+    body += html;
+    ++position;
+  }
+  if (position < verdict.checks.size())
+    body += fmt::format("<p class=\"small\">… and {} more, which the JSON report has.</p>",
+                        verdict.checks.size() - position);
   return page(name_of(verdict.signal()), verdict.key, headline(verdict), body + list("small", verdict.notes));
 }
 
@@ -99,6 +114,10 @@ std::string html_trends(const std::vector<Trend>& trends, const std::string& key
       "class=\"figures\">";
   std::size_t runs = 0;
   for (const Trend& trend : trends) {
+    if (body.size() > kMostBodyBytes) {
+      body += fmt::format("<p class=\"small\">… and {} more.</p>", &trends.back() - &trend + 1);
+      break;
+    }
     runs = std::max(runs, trend.points.size());
     Strings steps;
     for (std::size_t i = trend.levels.size() - 1; i > 0 && steps.size() < 5; --i)

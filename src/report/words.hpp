@@ -19,6 +19,15 @@ std::string printable(std::string_view text);
 /// "2 of 9 checks failed, 1 inconclusive".
 std::string headline(const Verdict& verdict);
 
+/// Its outcome; but a warning, if it passed without being compared in full.
+inline Outcome signal_of(const Check& check) {
+  return check.outcome == Outcome::pass && !check.is_complete ? Outcome::warn : check.outcome;
+}
+/// Its reason, or why it was not compared in full.
+inline std::string reason_of(const Check& check) {
+  return signal_of(check) == check.outcome ? check.reason : join(check.warnings, "; ");
+}
+
 /// Errors first, passes last; otherwise as in the budget file.
 std::vector<const Check*> by_importance(const Verdict& verdict);
 

@@ -28,8 +28,8 @@ class Binning {
       low_ = std::min(low_, sort_key(value));
       high_ = std::max(high_, sort_key(value));
     }
-    const int bits = std::min(14, static_cast<int>(std::bit_width(values.size())));
-    shift_ = static_cast<unsigned>(std::max(0, static_cast<int>(std::bit_width(high_ - low_)) - bits));
+    const int bits = std::min(14, std::bit_width(values.size()));
+    shift_ = static_cast<unsigned>(std::max(0, std::bit_width(high_ - low_) - bits));
   }
 
   [[nodiscard]] std::size_t count() const { return ((high_ - low_) >> shift_) + 1; }

@@ -23,7 +23,7 @@ class GitHub(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
-        self.comments, self.requests, self.files = [], [], {}
+        self.comments, self.requests, self.events, self.runs, self.files = [], [], [], [], {}
         self.pull = {"number": 7, "head": {"sha": "", "repo": {"full_name": "fork/app"}}, "labels": []}
         # Answers to give first, as (method, status, headers, whether the request still takes effect).
         self.mishaps = []
@@ -47,6 +47,12 @@ class GitHub(ThreadingHTTPServer):
         route = f"{method} {path.removeprefix('/api/v3/repos/team/app/')}"
         if route == "GET pulls/7":
             return 200, self.pull, {}
+        if route == "GET pulls/8":
+            return 200, {"number": 8, "head": {"sha": "8" * 40}, "labels": []}, {}
+        if route == "GET issues/7/events":
+            return 200, self.events, {}
+        if route == "GET actions/runs":
+            return 200, {"workflow_runs": self.runs}, {}
         if route == "GET pulls":
             return 200, [self.pull] if query["head"] == ["fork:feature"] else [], {}
         if re.fullmatch(r"GET commits/\w+/pulls", route):
@@ -121,6 +127,7 @@ def run_action(github, workspace, name, event, inputs, token=WRITE_TOKEN, ref="r
         if "uses" in step:
             path, stored = expand(step["with"]["path"]), cache / expand(step["with"]["key"])
             if "/save@" in step["uses"]:
+                assert name not in ("workflow_run", "pull_request_target", "issue_comment"), "the cache is read-only"
                 shutil.copytree(path, stored)
             elif stored.exists():
                 shutil.copytree(stored, path)

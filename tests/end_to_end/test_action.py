@@ -42,10 +42,19 @@ class ActionCase(GitCase):
         self.merge = git(self.work, "commit-tree", "-p", self.main, "-p", head, "-m", "merge", head + "^{tree}")
         git(self.work, "push", "--force", "origin", self.merge + ":refs/pull/7/merge")
 
-    def pull_request(self, status, action="synchronize", inputs={}, label=None, head=None, **options):
+    def pull_request(self, status, action="synchronize", inputs={}, label=None, head=None, labels=None, **options):
         # The event's base lags behind the branch, as it can on GitHub.
         pull = {**self.github.pull, "base": {"sha": "0" * 40}, "head": {"sha": head or self.github.pull["head"]["sha"]}}
+        pull["labels"] = pull["labels"] if labels is None else labels
         return self.step(self.merge, "pull_request", {"action": action, "pull_request": pull, "label": label}, status, inputs, ref="refs/pull/7/merge", **options)
+
+    def comment_for(self, head, gated):
+        run = {"head_sha": head, "head_branch": "feature", "head_repository": {"full_name": "fork/app"}}
+        event = self.write("event.json", json.dumps({"workflow_run": run}))
+        self.inferbudget("comment", gated.outputs["json"], "--key", "default", status=0, env={
+            **os.environ, "GITHUB_EVENT_NAME": "workflow_run", "GITHUB_EVENT_PATH": str(event), "GITHUB_TOKEN": WRITE_TOKEN,
+            "GITHUB_API_URL": self.github.url + "/api/v3", "GITHUB_REPOSITORY": "team/app"})
+        return self.github.own_comments()
 
 
 class Story(ActionCase):
@@ -66,7 +75,7 @@ class Story(ActionCase):
             self.github.add_comment("someone", "chatter")
         self.open_head(results_jsonl=results(a=130, b=200))
         failed = self.pull_request(1)
-        self.assertEqual(failed.outputs["verdict"], "fail")
+        self.assertEqual((failed.outputs["verdict"], failed.outputs["complete"]), ("fail", "true"))
         self.assertRegex(failed.log, r"(?m)^::error file=inferbudget.yaml,line=2,title=ttft median \(case=a\)::")
         self.assertEqual(json.loads(Path(failed.outputs["json"]).read_text())["verdict"], "fail")
         self.assertTrue(all(Path(failed.outputs[report]).stat().st_size for report in ("junit", "markdown", "html")))
@@ -96,7 +105,7 @@ class Story(ActionCase):
         self.step(self.main, "workflow_dispatch", {}, 2, ref="refs/heads/other")
         self.assertEqual(len(self.recorded()), 2)
         self.open_head(results_jsonl=results(a=400, b=200))
-        self.assertRegex(self.pull_request(0).summary, "2 commits before the base.*passed over 1 run with failed requests")
+        self.assertRegex(self.pull_request(0).summary, "2 commits before the base.*passed over 1 run with more failed requests")
         self.step(self.commit(results_jsonl=results(a=400, b=200)), "schedule", {}, 0)
         self.assertEqual(len(self.recorded()), 3)
 
@@ -117,16 +126,8 @@ class Story(ActionCase):
         self.assertIn("failed", fork.summary)
         self.assertEqual([request for request in self.github.requests if request[0] == "POST"], [("POST", "/api/v3/repos/team/app/issues/7/comments")])
 
-        def comment_for(head):
-            run = {"head_sha": head, "head_branch": "feature", "head_repository": {"full_name": "fork/app"}}
-            event = self.write("event.json", json.dumps({"workflow_run": run}))
-            self.inferbudget("comment", fork.outputs["json"], "--key", "default", status=0, env={
-                **os.environ, "GITHUB_EVENT_NAME": "workflow_run", "GITHUB_EVENT_PATH": str(event), "GITHUB_TOKEN": WRITE_TOKEN,
-                "GITHUB_API_URL": self.github.url + "/api/v3", "GITHUB_REPOSITORY": "team/app"})
-            return self.github.own_comments()
-
-        self.assertEqual(comment_for("1" * 40), [])
-        self.assertEqual(comment_for(self.github.pull["head"]["sha"]), ["<!-- inferbudget default -->\n" + fork.summary])
+        self.assertEqual(self.comment_for("1" * 40, fork), [])
+        self.assertEqual(self.comment_for(self.github.pull["head"]["sha"], fork), ["<!-- inferbudget default -->\n" + fork.summary])
 
     def test_the_label_accepts_one_head_through_the_merge_queue_and_onto_main(self):
         self.push()
@@ -143,7 +144,7 @@ class Story(ActionCase):
         self.pull_request(1)
         self.assertEqual(self.github.pull["labels"], [])
 
-        queue = {"merge_group": {"base_sha": self.main, "head_ref": "refs/heads/gh-readonly-queue/main/pr-7-" + self.main}}
+        queue = {"merge_group": {"base_sha": self.main, "head_sha": self.merge, "head_ref": "refs/heads/gh-readonly-queue/main/pr-7-" + self.main}}
         self.step(self.merge, "merge_group", queue, 1, ref=queue["merge_group"]["head_ref"])
         self.github.pull["labels"] = [LABEL]
         self.pull_request(0, "labeled", label=LABEL)
@@ -160,7 +161,7 @@ class Story(ActionCase):
         self.open_head(results_jsonl=results(a=130, b=200), base_jsonl=results(a=100, b=200))
         copy = 'test -z "$GITHUB_TOKEN" && cp {}.jsonl "$INFERBUDGET_OUT"'.format
         done = self.pull_request(1, inputs={"artifacts": "", "command": copy("results"), "baseline-command": copy("base")})
-        self.assertIn("3 runs against 3", done.summary)
+        self.assertIn("runs against", done.summary)
 
 
 class Api(ActionCase):
@@ -221,3 +222,5 @@ class Binary(ActionCase):
         self.publish("another source")
         logs = [self.step(self.main, "push", {}, 0, {"binary": ""}, root=root, cache=self.cache).log for _ in range(2)]
         self.assertEqual(["building" in log for log in logs], [True, False])
+        shutil.rmtree(self.cache)
+        self.assertIn("building", self.step(self.main, "workflow_run", {}, 0, {"binary": "", "install-only": "true"}, root=root, cache=self.cache).log)

@@ -34,6 +34,33 @@ class History(GitCase):
         self.assertEqual(self.check(self.work)["checks"][0]["baseline"], 100)
         self.assertEqual(state(), before)
 
+    def test_failures_that_the_budget_allows_leave_a_baseline(self):
+        self.commit(inferbudget_yaml=BUDGET.replace("}]", "}, {metric: error_rate, max: 50%}]"),
+                    run_jsonl=results(a=100, b=100) + '{"error": "timeout", "deadline_s": Infinity}\n')
+        self.inferbudget("record", "run.jsonl", cwd=self.work, status=0)
+        self.write("work/run.jsonl", results(a=300, b=300))
+        self.assertEqual(self.check(self.work)["verdict"], "fail")
+
+    def test_a_wrong_key_a_damaged_record_and_a_rewritten_branch_are_named(self):
+        for ttft in (100, 101):
+            self.record(ttft, "main", "--key", "h100")
+        report = self.check(self.work, "--key", "h10")
+        self.assertFalse(report["complete"])
+        self.assertIn("the keys that have a history: h100", report["baseline"])
+
+        git(self.folder, "clone", "-b", "inferbudget-history", self.origin, "store")
+        self.write("store/" + self.recorded()[0], "{")
+        git(self.folder / "store", "commit", "-am", "damage")
+        git(self.folder / "store", "push")
+        report = self.check(self.work, "--key", "h100")
+        self.assertTrue(report["complete"])
+        self.assertIn("passed over a record", report["notes"][0])
+
+        git(self.work, "checkout", "--orphan", "new")
+        git(self.work, "commit", "-m", "anew")
+        git(self.work, "push", "--force", "origin", "new:main")
+        self.assertIn("rewritten", self.check(self.work, "--key", "h100")["baseline"])
+
     def test_twelve_writers_leave_twelve_records(self):
         writers = [subprocess.Popen([BINARY, "record", "run.jsonl"], cwd=self.work, stderr=subprocess.DEVNULL) for _ in range(12)]
         self.assertEqual([writer.wait() for writer in writers], [0] * 12)
@@ -130,4 +157,4 @@ class History(GitCase):
 
     def test_a_key_without_history_is_told_the_keys_that_have_one(self):
         self.record(100, "main", "--key", "h100")
-        self.assertIn("under the key H100 (other keys: h100)", self.check(self.work, "--key", "H100")["baseline"])
+        self.assertIn("under the key H100 (the keys that have a history: h100)", self.check(self.work, "--key", "H100")["baseline"])

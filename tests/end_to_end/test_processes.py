@@ -31,10 +31,17 @@ class Reruns(ProcessCase):
 
     def test_pairs_take_turns_and_stop_when_decided(self):
         said = self.rerun(1, emit(120, "c"), "--baseline-command", emit(100, "b"), "--keep", "kept")
-        self.assertEqual((self.folder / "order").read_text().split(), list("bccbbc"))
-        self.assertIn("pair 3 of at most 10", said)
+        self.assertEqual((self.folder / "order").read_text().split(), list("bccbbccb"))
+        self.assertIn("pair 3 of at most 10, 1 of 1 check open: ttft median 120 ms (+20.0%), open", said)
         self.assertTrue((self.folder / "kept/candidate-03/run.json").exists())
         self.assertIn("exists already", self.rerun(2, emit(100), "--keep", "kept"))
+
+    def test_against_a_baseline_it_ends_as_soon_as_the_matter_is_settled(self):
+        baselines = [self.write(f"main/{run}.json", json.dumps({"ttft_ms": 100 + run / 10})) for run in range(5)]
+        for ttft, status, runs in [(101, 0, 1), (120, 1, 3), (5000, 1, 1)]:
+            self.write("order", "")
+            self.rerun(status, emit(ttft), "--baseline", *baselines)
+            self.assertEqual(len((self.folder / "order").read_text().splitlines()), runs)
 
     def test_noise_runs_to_the_limit_and_stays_inconclusive(self):
         self.rerun(0, emit("$((80 + $(wc -l <order) * 37 % 70))"), "--baseline-command", emit(100), "--max-runs", "6")

@@ -104,7 +104,7 @@ TEST_CASE("among 300 noisy checks the gate fails the one that regressed, and no 
 }
 
 TEST_CASE("paired runs keep their level under normal noise, spikes, heavy tails and two modes") {
-  std::mt19937_64 random(11);  // NOLINT(bugprone-random-generator-seed): the test has to repeat.
+  std::mt19937_64 random(11);
   const auto normal = [&](double deviation) { return std::normal_distribution(0.0, deviation)(random); };
   const auto sometimes = [&](double share, double size) {
     return std::bernoulli_distribution(share)(random) ? size : 0;

@@ -118,10 +118,8 @@ TEST_CASE("the comment can be rendered again from the JSON report, which is vali
               .status == 1);
   const std::string json = box.read("r.json");
   CHECK(markdown_report(parse_json_report(json, "r.json")) == box.read("r.md"));
-  CHECK_THROWS_AS(
-      parse_json_report(replace_all(json, "\"verdict\":\"fail\",\"complete", "\"verdict\":\"pass\",\"complete"),
-                        "r.json"),
-      Error);
+  CHECK_THROWS_AS(parse_json_report(replace_all(json, "1,\"verdict\":\"fail", "1,\"verdict\":\"pass"), "r.json"),
+                  Error);
   CHECK_THROWS_AS(parse_json_report(replace_all(json, "\"runs\":1", "\"runs\":\"<b>\""), "r.json"), Error);
 }
 

@@ -110,7 +110,7 @@ std::vector<Selection> read_selections(const StrictJson& source) {
   const Strings texts = source.texts("selections");
   Strings ids = source.texts("selection_ids");
   ids.resize(texts.size());
-  return std::views::zip_transform([](auto text, auto id) { return Selection{text, id}; }, texts, ids) |
+  return std::views::zip_transform([](const auto& text, const auto& id) { return Selection{text, id}; }, texts, ids) |
          std::ranges::to<std::vector>();
 }
 
@@ -132,7 +132,8 @@ Series read_series(const StrictJson& json, const std::shared_ptr<const Source>& 
     json.fail("quantiles");
   if (const auto blocks = json.object("blocks")) {
     for (const std::string& stat : blocks->keys()) {
-      if ((series.blocks[read_stat(json, stat)] = blocks->numbers(stat)).size() < 2) json.fail("blocks");
+      const std::vector<double>& values = series.blocks[read_stat(json, stat)] = blocks->numbers(stat);
+      if (values.size() < 2) json.fail("blocks");
     }
   }
   series.stages = json.parts("stages");
@@ -161,7 +162,9 @@ std::string write_snapshot(const Run& run) {
   const auto each = [](const std::vector<Selection>& selections, auto part) {
     return selections | std::views::transform(part) | std::ranges::to<Strings>();
   };
-  std::string text = reopened({{kSnapshotKey, kVersion}, {"release", INFERBUDGET_VERSION}}, "sources");
+  Out top{{kSnapshotKey, kVersion}, {"release", INFERBUDGET_VERSION}};
+  if (!run.budget_path.empty()) top["budget"] = run.budget_path;
+  std::string text = reopened(top, "sources");
   for (const auto& source : run.sources) {
     Out head{{"path", source->path},
              {"format", source->format},
@@ -195,6 +198,7 @@ Run read_snapshot(std::string text, const std::string& file, bool under_own_path
   }
   Run run;
   run.name = file;
+  run.budget_path = snapshot.text("budget");
   for (const StrictJson& json : snapshot.objects("sources")) {
     const auto source =
         std::make_shared<Source>(Source{(under_own_path ? file + "/" : "") + json.text("path"), json.text("format"),
