@@ -25,8 +25,5 @@ std::string project_file(const std::string& path);
 }  // namespace inferbudget::test
 
 /// Shows the whole text if it lacks the part.
-#define CHECK_SAYS(text, part)                            \
-  do {                                                    \
-    const std::string& whole_text = text;                 \
-    CHECK_MESSAGE(whole_text.contains(part), whole_text); \
-  } while (false)
+#define CHECK_SAYS(text, part) \
+  [&](const std::string& whole_text) { CHECK_MESSAGE(whole_text.contains(part), whole_text); }(text)

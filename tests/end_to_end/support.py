@@ -13,7 +13,9 @@ BUDGET = "budgets:\n  - metric: ttft\n    max: 1 s\n    max_regression: 5%\n"
 
 for name in [name for name in os.environ if name.startswith(("GITHUB_", "RUNNER_", "GIT_")) or name.lower().endswith("_proxy")]:
     del os.environ[name]
-os.environ.update(GIT_CONFIG_GLOBAL=os.devnull, GIT_CONFIG_NOSYSTEM="1", GIT_AUTHOR_NAME="test", GIT_COMMITTER_NAME="test",
+# Not /dev/null: a program that changes the settings would, as root, replace that device with a file.
+SETTINGS = tempfile.TemporaryDirectory()
+os.environ.update(GIT_CONFIG_GLOBAL=SETTINGS.name + "/gitconfig", GIT_CONFIG_NOSYSTEM="1", GIT_AUTHOR_NAME="test", GIT_COMMITTER_NAME="test",
                   GIT_AUTHOR_EMAIL="test@example.invalid", GIT_COMMITTER_EMAIL="test@example.invalid")
 
 

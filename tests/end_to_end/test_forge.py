@@ -60,7 +60,8 @@ class Forge(Case):
             probe.bind(("127.0.0.1", 0))
             port = probe.getsockname()[1]
         self.url = f"http://127.0.0.1:{port}"
-        self.environment = {**os.environ, "HOME": str(self.folder), "ACT_DISABLE_VERSION_CHECK": "1"}
+        self.environment = {**os.environ, "HOME": str(self.folder), "GIT_CONFIG_GLOBAL": str(self.folder / ".gitconfig"),
+                            "ACT_DISABLE_VERSION_CHECK": "1"}
         gitea = ["gitea", "--config", self.write("gitea/app.ini", SETTINGS.format(user=pwd.getpwuid(os.geteuid()).pw_name, folder=self.folder / "gitea", port=port))]
         self.tool(*gitea, "migrate")
         self.tool(*gitea, *"admin user create --username team --email team@example.invalid --random-password --must-change-password=false".split())
