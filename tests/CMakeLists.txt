@@ -2,6 +2,7 @@ find_package(doctest CONFIG REQUIRED)
 find_package(pugixml CONFIG REQUIRED)
 find_package(rapidcheck CONFIG REQUIRED)
 find_package(simdjson CONFIG REQUIRED)
+find_package(PkgConfig REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
 # The distribution's, which has the packaged modules.
 find_program(PYTHON python3 HINTS /usr/bin REQUIRED)
@@ -27,7 +28,8 @@ foreach(suite reader gate)
 endforeach()
 # These two libraries are what the parsers are held against.
 target_link_libraries(reader_tests PRIVATE simdjson::simdjson ${CSV_LIBRARY})
-target_link_libraries(gate_tests PRIVATE cli pugixml::pugixml)
+pkg_check_modules(zip REQUIRED IMPORTED_TARGET libzip)
+target_link_libraries(gate_tests PRIVATE cli pugixml::pugixml PkgConfig::zip)
 
 foreach(suite action runners history pages processes limits)
   add_test(NAME ${suite} COMMAND ${PYTHON} -B -m unittest test_${suite} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/end_to_end)
@@ -37,7 +39,7 @@ endforeach()
 set_tests_properties(limits PROPERTIES LABELS unsanitized)
 
 # Always compiled; linked where libFuzzer is.
-foreach(target splitter budget snapshot)
+foreach(target splitter budget snapshot tensors)
   add_library(fuzz_${target}_code OBJECT fuzz/${target}.cpp)
   target_link_libraries(fuzz_${target}_code PUBLIC report)
   if(INFERBUDGET_SANITIZE MATCHES fuzzer)

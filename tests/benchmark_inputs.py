@@ -5,6 +5,7 @@ import random
 import subprocess
 
 RANDOM = random.Random()
+NUMPY = f"python3 {os.path.dirname(os.path.abspath(__file__))}/benchmark_tensors.py"
 
 
 def request():
@@ -163,6 +164,10 @@ def compressed(source):
     return lambda path, size: subprocess.run(["gzip", "-1c", need(path.with_name(source), size)], stdout=path.open("wb"), check=True)
 
 
+def checkpoint(dtype, times, nudge=0):
+    return lambda path, size: subprocess.run([*NUMPY.split(), "make", path, dtype, str(times * size), str(nudge)], check=True)
+
+
 def log_line():
     return "2027-01-02 10:00:00,123 INFO engine.py:311 " + ("request {id} done: ttft={ttft_ms} ms, e2e={e2e_ms} ms\n".format(**request()) if RANDOM.random() < 0.3 else "scheduler tick, 12 running, 0 waiting, cache 31% used\n")
 
@@ -198,6 +203,8 @@ INPUTS = {
     "lists.json": lambda path, _size: path.write_text(json.dumps({f"case{i}": [request() for _ in range(20)] for i in range(4000)})),
     "blank.jsonl": lambda path, size: repeat(path, size, "\n" * 10**6, lines(request, 10), lines(request, 10)),
     "blank.jsonl.gz": compressed("blank.jsonl"),
+    "bf16.safetensors": checkpoint("BF16", 8), "f16.safetensors": checkpoint("F16", 8), "f32.safetensors": checkpoint("F32", 8),
+    "before.safetensors": checkpoint("F32", 2), "after.safetensors": checkpoint("F32", 2, 1e-7),
     "edges.json": make_edges,
     "series.jsonl": json_lines(lambda: {**request(), "case": f"case-{RANDOM.randrange(10_000)}"}, 200_000),
     "requests.csv": make_table,

@@ -29,3 +29,10 @@ budgets:
   - name: Peak GPU memory
     metric: peak_gpu_memory
     max: 15 GiB
+
+  - name: Actions
+    metric: output_error
+    field: action
+    pair_by: [sample_id]
+    reference: golden/actions.jsonl
+    max: 0.01

@@ -56,11 +56,24 @@ BudgetFile load_budgets_if_any(const Options& options) {
   return options.budget.empty() && !std::filesystem::exists(kDefaultBudget) ? BudgetFile() : load_budgets(options);
 }
 
+std::size_t threads_for(const Options& options) { return options.threads > 0 ? options.threads : usable_cores(); }
+
 Run read_with_progress(const Strings& paths, Reading reading, const Options& options, Console& console) {
   ProgressBar bar(console.err);
-  reading.pacing.threads = options.threads > 0 ? options.threads : usable_cores();
+  reading.pacing.threads = threads_for(options);
   if (console.err_is_terminal) reading.progress = [&](std::size_t done, std::size_t total) { bar.update(done, total); };
   return read_run(paths, reading);
+}
+
+Run read_reference(const std::string& path, const BudgetFile& budgets, const Options& options, Console& console) {
+  Reading reading = budgets.reading();
+  std::erase_if(reading.queries, [&](const Query& query) { return query.pairing.reference != path; });
+  // A budget's `from` is about the run's files.
+  for (Query& query : reading.queries) query.scope.from.clear();
+  const std::filesystem::path beside = std::filesystem::path(budgets.path).parent_path() / path;
+  Run run = read_with_progress({std::filesystem::exists(beside) ? beside.string() : path}, reading, options, console);
+  if (!run.problems.empty()) throw Error("the reference cannot be read: {}", join(run.problems, "\n"));
+  return run;
 }
 
 std::string snapshot_of(const Options& options, Console& console) {

@@ -20,4 +20,9 @@ Run read_with_progress(const Strings& paths, Reading reading, const Options& opt
 /// Reads all that a snapshot keeps. A run with a broken file, or with no artifact, is an error.
 std::string snapshot_of(const Options& options, Console& console);
 
+/// The outputs that budgets with this `reference` are held against.
+Run read_reference(const std::string& path, const BudgetFile& budgets, const Options& options, Console& console);
+
+std::size_t threads_for(const Options& options);
+
 }  // namespace inferbudget

@@ -6,6 +6,7 @@
 #include "app/inputs.hpp"
 #include "app/shell.hpp"
 #include "base/error.hpp"
+#include "gate/outputs.hpp"
 #include "report/words.hpp"
 
 namespace inferbudget {
@@ -62,6 +63,7 @@ Verdict rerun(const BudgetFile& budgets, const Reading& reading, Evidence& evide
     if (evidence.paired && round % 2 == 1) run_once("baseline", options.baseline_command, evidence.baselines);
     run_once("candidate", options.command, evidence.candidates);
     if (evidence.paired && round % 2 == 0) run_once("baseline", options.baseline_command, evidence.baselines);
+    compare_outputs(budgets, evidence, evidence.candidates.back(), threads_for(options));
     slowest = std::max(slowest, Clock::now() - start);
 
     const bool is_out_of_time = round < options.max_runs && Clock::now() + slowest + slowest / 2 > deadline;

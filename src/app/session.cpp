@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "budget/changes.hpp"
 #include "explain/explain.hpp"
+#include "gate/outputs.hpp"
 #include "readers/snapshot/snapshot.hpp"
 
 namespace inferbudget {
@@ -91,6 +92,12 @@ Verdict Session::verdict(bool accepts_regressions) {
       evidence_.candidates.push_back(read_with_progress({path}, reading, options_, console_));
     stage = "baseline";
     gather_baselines(reading);
+    for (const Budget& budget : budgets_.budgets) {
+      const std::string& path = budget.query.pairing.reference;
+      if (!path.empty() && !evidence_.references.contains(path))
+        evidence_.references[path] = read_reference(path, budgets_, options_, console_);
+    }
+    for (Run& run : evidence_.candidates) compare_outputs(budgets_, evidence_, run, threads_for(options_));
     stage = "run";
     is_running = true;
     if (!options_.baseline_command.empty()) baseline_.clear();

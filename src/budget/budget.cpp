@@ -40,8 +40,9 @@ Stat Budget::stat_for(const Series& found) const {
 
 std::string Budget::title(Stat used) const {
   if (!name.empty()) return name;
+  const std::string& subject = query.span.empty() ? query.pairing.field : query.span;
   const std::string what =
-      query.span.empty() ? query.metric.name() : fmt::format("{} of {}", query.metric.name(), query.span);
+      subject.empty() ? query.metric.name() : fmt::format("{} of {}", query.metric.name(), subject);
   const std::string where = query.scope.where.empty() ? "" : " where " + describe(query.scope.where);
   const bool goes_without_saying = used == query.metric.default_stat() && used != Stat::median;
   return (goes_without_saying ? what : what + " " + used.name()) + where;

@@ -28,16 +28,18 @@ Written split_quantity(const Node& node) {
 Quantity parse_quantity(const Node& node, const std::string& metric, std::optional<Kind> kind) {
   const auto [number, unit_name] = split_quantity(node);
   const Strings units = unit_names(kind);
-  const bool needs_unit = kind && kind != Kind::count;
+  const bool needs_unit = kind && kind != Kind::count && kind != Kind::number;
   if (unit_name.empty()) {
-    if (needs_unit && number != 0) node.fail(fmt::format("{} needs a unit: {}", metric, join(units)));
+    if (needs_unit && number != 0 && metric != "accuracy")
+      node.fail(fmt::format("{} needs a unit: {}", metric, join(units)));
     return {number, kind.value_or(Kind::number)};
   }
   const auto unit = parse_unit(unit_name);
   if (!unit) node.fail(fmt::format("'{}' is not one of {}{}", unit_name, join(units), suggestion(unit_name, units)));
   if (kind.value_or(unit->kind) != unit->kind) {
     node.fail(needs_unit ? fmt::format("{} is not measured in {}; use {}", metric, unit_name, join(units))
-                         : fmt::format("{} is a count, which takes no unit", metric));
+                         : fmt::format("{} is a {}, which takes no unit", metric,
+                                       kind == Kind::count ? "count" : "plain number"));
   }
   return {number * unit->scale, unit->kind};
 }
@@ -55,7 +57,7 @@ Tolerance parse_tolerance(const Node& node, const std::string& metric, std::opti
     } else if (lower(unit) == "pp") {
       if (kind.value_or(Kind::ratio) != Kind::ratio) item.fail(fmt::format("pp is for shares, and {} is none", metric));
       tolerance.amount = {number / 100, Kind::ratio};
-    } else if (unit.empty() && number != 0 && kind && kind != Kind::count) {
+    } else if (unit.empty() && number != 0 && kind && kind != Kind::count && kind != Kind::number) {
       item.fail(fmt::format("write {:g}% or give {} a unit", number < 1 ? 100 * number : number, number));
     } else {
       tolerance.amount = parse_quantity(item, metric, kind);
@@ -92,10 +94,34 @@ void parse_selection(const Node& node, Budget& budget) {
   }
 }
 
+void parse_pairing(const Node& node, Query& query) {
+  const auto key = [&](const char* name, bool fits) {
+    const Node* const found = node.find(name);
+    if (found != nullptr && !fits) found->fail_at_key(fmt::format("{} does not go with {}", name, query.metric.name()));
+    return found;
+  };
+  const auto tolerance = [](const Node& written) {
+    const auto [number, unit] = split_quantity(written);
+    if (number < 0 || !unit.empty()) written.fail("expected a plain number, such as 1e-3");
+    return number;
+  };
+  const bool compares = query.metric.compares_outputs();
+  const bool matches = query.metric.role() == Role::match;
+  Pairing& pairing = query.pairing;
+  if (const Node* field = key("field", compares)) pairing.field = field->text();
+  if (const Node* keys = key("pair_by", compares || query.metric.role() == Role::accuracy))
+    pairing.pair_by = keys->texts();
+  if (const Node* reference = key("reference", compares)) pairing.reference = reference->text();
+  if (const Node* atol = key("atol", matches)) pairing.atol = tolerance(*atol);
+  if (const Node* rtol = key("rtol", matches)) pairing.rtol = tolerance(*rtol);
+  if (const Node* top = key("top_k", matches)) pairing.top_k = top->positive_integer();
+}
+
 Budget parse_budget(const Node& node) {
   static_cast<void>(node.entries(budget_keys()));
   Budget budget{.line = node.line()};
   parse_selection(node, budget);
+  parse_pairing(node, budget.query);
   const std::string& metric = budget.query.metric.name();
   const auto kind = budget.stat == Stat::count ? Kind::count
                     : budget.query.unit        ? budget.query.unit->kind
@@ -138,8 +164,9 @@ TraceOptions parse_trace(const Node& node) {
 }  // namespace
 
 const Strings& budget_keys() {
-  static const Strings keys{"metric", "stat", "max",      "min",  "max_regression", "min_samples", "series", "by",
-                            "where",  "from", "severity", "name", "better",         "unit",        "span"};
+  static const Strings keys{"metric", "stat",  "max",     "min",       "max_regression", "min_samples", "series",
+                            "by",     "where", "from",    "severity",  "name",           "better",      "unit",
+                            "span",   "field", "pair_by", "reference", "atol",           "rtol",        "top_k"};
   return keys;
 }
 

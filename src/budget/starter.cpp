@@ -41,6 +41,8 @@ constexpr auto kAdvice = std::to_array<Advice>({
     {"compute_time", "The time in a step in which a compute kernel runs."},
     {"bus_bandwidth", "Bus bandwidth at each message size.", {}, "[5%, 1 GB/s]"},
     {"time", "The time of each benchmark.", {}, "5%", "bus_bandwidth"},
+    {"accuracy", "Right answers. A loss fails only beyond its sampling error.", {}, "1 pp"},
+    {"perplexity", "How well the model predicts the text.", {}, "1%"},
 });
 
 std::string in_quotes(std::string_view text) {
@@ -58,7 +60,7 @@ std::string in_quotes(std::string_view text) {
 std::string limit_line(double worst, Kind kind, Better better) {
   const double room = kind == Kind::memory ? 1.1 : 1.25;
   double limit = better == Better::lower ? worst * room : worst / room;
-  if (kind == Kind::ratio) limit = std::min(1.0, std::max(limit, worst + 0.02));
+  if (kind == Kind::ratio && better == Better::lower) limit = std::min(1.0, std::max(limit, worst + 0.02));
   const std::string now = format_quantity(worst, kind, 3);
   const std::string text = format_quantity(limit, kind, 8);
   const std::size_t unit = std::min(text.find_first_of(" %"), text.size());
@@ -176,6 +178,10 @@ Starter starter_budget(const Run& run) {
   if (!series_of(run, "nonfinite").empty())
     metrics += "\n  # No NaN or infinity, warm-up included.\n  - metric: nonfinite\n    max: 0\n";
   if (metrics.empty() && others.empty()) return {};
+  if (std::ranges::any_of(run.series, &Series::is_comparison))
+    others +=
+        "\n  # These files hold outputs. If they repeat from run to run, as with greedy decoding, uncomment:\n  # - "
+        "{metric: output_match, min: 99%}\n";
   return {
       "# Budgets for inferbudget. max and min leave room beyond what was measured; set them to what you need.\n"
       "# max_regression is held against the baseline, and fails only on a change that stands out from the noise.\n"

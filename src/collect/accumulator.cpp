@@ -7,6 +7,7 @@
 #include <ranges>
 #include <utility>
 
+#include "base/limits.hpp"
 #include "collect/digest.hpp"
 
 namespace inferbudget {
@@ -65,7 +66,8 @@ const Accumulator::Rare& Accumulator::rare() const {
 }
 
 bool Accumulator::has_data() const {
-  return !samples.empty() || !rare().summary.empty() || rare().nonfinite > 0 || rare().problem;
+  return !samples.empty() || !rare().outputs.empty() || !rare().summary.empty() || rare().nonfinite > 0 ||
+         rare().problem;
 }
 
 void Accumulator::add_other_stage(std::string_view name, double value) {
@@ -92,6 +94,8 @@ void Accumulator::absorb(Accumulator& later, std::size_t records_before, std::si
       own.bad_fields[name] += count;
       if (own.bad_fields.size() > 4) own.bad_fields.erase(std::prev(own.bad_fields.end()));
     }
+    own.outputs.append_range(news->outputs | std::views::take(limits::kOutputs + 1 - own.outputs.size()) |
+                             std::views::as_rvalue);
     own.nonfinite += news->nonfinite;
     own.missing += news->missing;
     own.failed += news->failed;
@@ -117,7 +121,7 @@ void Accumulator::absorb(Accumulator& later, std::size_t records_before, std::si
   is_used = std::exchange(later.is_used, false);
 }
 
-void Accumulator::describe(const Query& query, std::size_t threads, Series& series) const {
+void Accumulator::describe(const Query& query, std::size_t threads, Series& series) && {
   const Rare& odd = rare();
   if (odd.problem) series.problem = (odd.problem->line == 0 ? "" : odd.problem->place() + ": ") + odd.problem->text;
   if (query.metric.is_tally()) return describe_tally(*this, query, series);
@@ -135,6 +139,15 @@ void Accumulator::describe(const Query& query, std::size_t threads, Series& seri
     series.problem = odd.failed > 0 ? "every request failed" : "no record has a value for it";
   }
   series.stages = stages_of(*this, series.value(Stat::mean).value_or(0));
+  if (!odd.outputs.empty()) hand_over_outputs(query, series);
+}
+
+void Accumulator::hand_over_outputs(const Query& query, Series& series) {
+  if (rare().outputs.size() <= limits::kOutputs) {
+    series.outputs = std::make_shared<std::vector<Output>>(std::move(change().outputs));
+  } else if (query.metric.compares_outputs()) {
+    series.problem = fmt::format("more than {} outputs in one series", limits::kOutputs);
+  }
 }
 
 }  // namespace inferbudget

@@ -25,7 +25,7 @@ struct Finding {
 };
 
 /// What one query has gathered under one set of labels.
-class Accumulator {
+class alignas(64) Accumulator {
  public:
   /// What sound records never touch. It lies apart, so that thousands of series stay in the cache.
   struct Rare {
@@ -38,6 +38,9 @@ class Accumulator {
     std::size_t failed = 0;
     /// A record has the field, whatever its value.
     bool has_field = false;
+
+    /// At most one more than the limit.
+    std::vector<Output> outputs;
 
     /// For tallies: how many bad things the records hold, and how many the enclosing document reports.
     double total = 0;
@@ -71,7 +74,7 @@ class Accumulator {
   void absorb(Accumulator& later, std::size_t records_before, std::size_t first_line);
   [[nodiscard]] bool has_data() const;
   /// Fills in everything but the series' identity.
-  void describe(const Query& query, std::size_t threads, Series& series) const;
+  void describe(const Query& query, std::size_t threads, Series& series) &&;
 
   /// The finite ones, in the order of the file.
   Buffer<double> samples;
@@ -88,6 +91,7 @@ class Accumulator {
   std::size_t last_sound_record = 0;
 
  private:
+  void hand_over_outputs(const Query& query, Series& series);
   void add_other_stage(std::string_view name, double value);
 
   std::unique_ptr<Rare> rare_;

@@ -47,7 +47,10 @@ Plan::QueryPlan plan_query(const Query& query, const Mapping& mapping, const Bin
                        .unless = {others, binder, Use::selection}};
   if (query.metric.is_tally()) {
     plan.role = query.metric.counts_failures() ? Role::errors : Role::nonfinite;
+  } else if (query.metric.compares_outputs() && !mapping.metrics.contains(query.metric.name())) {
+    plan.outputs.emplace(mapping, query, binder);
   } else {
+    if (query.metric.role() == Role::accuracy && query.with_stages) plan.outputs.emplace(mapping, query, binder);
     plan.rules = BoundRule::bind_all(mapping, query, binder);
     plan.counts_tokens = query.with_stages;
     plan.needs_success = std::ranges::any_of(plan.rules, &BoundRule::measures_speed);

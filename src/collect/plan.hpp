@@ -7,6 +7,7 @@
 
 #include "collect/group.hpp"
 #include "collect/health.hpp"
+#include "collect/outputs.hpp"
 #include "collect/rule.hpp"
 
 namespace inferbudget {
@@ -32,6 +33,8 @@ struct Plan {
     bool needs_success = false;
     /// It is held against a baseline, which has to have done like work.
     bool counts_tokens = false;
+    /// For metrics that compare outputs, and for `accuracy`.
+    std::optional<BoundOutputs> outputs;
   };
 
   struct GroupingPlan {

@@ -16,7 +16,7 @@ constexpr std::size_t kMostGroups = 50'000;
 bool concerns(const Plan::QueryPlan& query, const Health& health, bool is_warmup, bool is_document) {
   if (query.role == Role::nonfinite) return !is_document || !health.nonfinite.empty();
   if (query.role == Role::errors) return health.reports_failures && (!is_document || health.failures != 0);
-  return !is_warmup && (!query.rules.empty() || health.failed);
+  return !is_warmup && (!query.rules.empty() || health.failed || (query.outputs && query.outputs->has_field()));
 }
 
 /// Thousands of groups do not stay in the cache, and each is a chain of pointers. This fetches a link of each of the
@@ -25,7 +25,6 @@ void prefetch_ahead(std::span<Group* const> groups) {
   constexpr std::size_t kStride = 4;
   const auto fetch = [](const Accumulator& found) {
     __builtin_prefetch(&found);
-    __builtin_prefetch(&found.staged);
     __builtin_prefetch(&found.last_sound_record);
   };
   if (groups.size() <= 4 * kStride || groups[kStride]->whole == nullptr || groups[2 * kStride]->whole == nullptr)
@@ -134,12 +133,16 @@ void RecordBatch::feed(const Record& record, bool is_warmup, bool is_document) {
 }
 
 inline void RecordBatch::measure(const Plan::QueryPlan& query, const Record& record, Accumulator& into) const {
+  if (query.outputs && query.rules.empty()) [[unlikely]]
+    return query.outputs->extract({row_, census_.records, record.line}, into);
   const bool is_void = health_.failed && (query.needs_success || query.rules.empty());
   bool has_field = false;
   for (const BoundRule& rule : query.rules) {
     if (!rule.applies(row_)) continue;
     has_field = true;
     if (is_void || !rule.extract({row_, census_.records, record.line, &plan_->health.requests}, into)) continue;
+    if (query.outputs && !into.samples.empty()) [[unlikely]]
+      query.outputs->keep_last_sample({row_, census_.records, record.line}, into);
     if (query.counts_tokens) {
       const Tokens tokens = plan_->health.requests.tokens(row_);
       into.tokens[0].add(tokens.prompt);

@@ -27,10 +27,14 @@ Strings with_nested(const Strings& paths, const Mapping& mapping, const Binder& 
 
 enum class Sign { none, positive, zero_or_less };
 
-/// Most numbers show it in their first digits, and need no conversion.
-Sign sign_of(const Value& value) {
+/// Most numbers show it in their first digit, and need no conversion.
+bool starts_positive(const Value& value) {
   const std::string_view text = value.written();
-  if (!text.empty() && text[0] >= '1' && text[0] <= '9') return Sign::positive;
+  return !text.empty() && text[0] >= '1' && text[0] <= '9';
+}
+
+Sign sign_of(const Value& value) {
+  if (starts_positive(value)) return Sign::positive;
   const auto number = value.type() == Value::Type::boolean ? std::nullopt : value.number();
   return !number ? Sign::none : *number <= 0 && std::isfinite(*number) ? Sign::zero_or_less : Sign::positive;
 }
@@ -104,6 +108,10 @@ void RequestCheck::examine(Row row, Requests& requests) const {
 double RequestCheck::examine_times(Row row, Requests& requests) const {
   double most = 0;
   for (const Time& time : times_) {
+    if (time.field.steps.empty() && starts_positive(row[time.field.field])) [[likely]] {
+      requests.is_timed = true;
+      continue;
+    }
     double all = 0;
     double instant = 0;
     time.field.each(row, [&](const Value& value) {

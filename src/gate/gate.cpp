@@ -8,6 +8,7 @@
 
 #include "gate/doubts.hpp"
 #include "gate/measure.hpp"
+#include "gate/outputs.hpp"
 #include "gate/work.hpp"
 
 namespace inferbudget {
@@ -57,7 +58,7 @@ Outcome judge_change(const Tolerance& tolerance, const Comparison& comparison, c
     const double noise = value_at(margin) - baseline;
     check.detectable =
         std::copysign(std::max(std::abs(noise), tolerance.around(baseline)), comparison.scale.sign) / baseline;
-    if (comparison.basis != Basis::nothing) {
+    if (comparison.basis != Basis::nothing || comparison.sampling_error > 0) {
       const auto [low, high] = std::minmax({value_at(comparison.distance - margin) / baseline - 1,
                                             value_at(comparison.distance + margin) / baseline - 1});
       std::tie(check.change_low, check.change_high) = std::tie(low, high);
@@ -85,6 +86,11 @@ std::string describe_change(const Check& check, const Tolerance& tolerance, Outc
   const auto [value, baseline] = told_apart(check.value.value_or(0), check.baseline.value_or(0), check.kind);
   std::string text = fmt::format("{} → {} is worse by more than {}", baseline, value, tolerance.describe());
   if (outcome != Outcome::inconclusive) return text;
+  if (check.metric.role() == Role::accuracy && check.samples > 0 && check.detectable) {
+    return fmt::format("{}, but within the sampling error; {} could show a drop of {}", text,
+                       counted(check.samples / check.runs, "question"),
+                       format_difference(-*check.detectable * check.baseline.value_or(0), check.kind).substr(1));
+  }
   return fmt::format("{}, but within the noise; about {} runs a side would decide it", text, check.runs_needed);
 }
 
@@ -103,6 +109,10 @@ void apply_limits(Measured& measured, const Policy& policy, const Standard& stan
   if (const auto limit = check.limit_broken_by(check.value)) {
     reasons.push_back(describe_broken_limit(check, *check.value, *limit));
     check.outcome = Outcome::fail;
+    judge_determinism(check, reasons);
+    // Outputs that differ from the baseline's are a change like any other. A reference is an absolute limit.
+    if (policy.accepts_regressions && check.series->is_comparison() && budget.query.pairing.reference.empty())
+      check.outcome = Outcome::accepted;
   }
   if (budget.max_regression && measured.comparison) {
     Outcome change = judge_change(*budget.max_regression, *measured.comparison, standard, check);
@@ -200,7 +210,8 @@ Verdict judge(const BudgetFile& budgets, const Evidence& evidence, const Policy&
     const bool is_implied = !measured.budget->implied_because.empty();
     if (is_implied && check.outcome != Outcome::fail && check.outcome != Outcome::warn) continue;
     if (baseline_is_useless && check.outcome == Outcome::skipped) check.outcome = Outcome::error;
-    const bool lacks_baseline = !is_implied && measured.budget->max_regression && !measured.comparison;
+    const bool lacks_baseline =
+        check.outcome == Outcome::skipped || (!is_implied && measured.budget->max_regression && !measured.comparison);
     uncompared += lacks_baseline && check.outcome > Outcome::fail && check.outcome != Outcome::accepted ? 1 : 0;
     if (check.outcome == Outcome::error) verdict.outcome = Outcome::error;
     fails = fails || check.outcome == Outcome::fail ||

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <string>
 #include <vector>
 
 #include "budget/budget.hpp"
@@ -19,6 +21,8 @@ struct Evidence {
   bool baselines_are_named = false;
   /// Each candidate ran right beside the baseline of the same index.
   bool paired = false;
+  /// By the paths that budgets give as their `reference`.
+  std::map<std::string, Run> references;
 };
 
 struct Policy {

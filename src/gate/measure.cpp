@@ -10,6 +10,7 @@
 #include "gate/doubts.hpp"
 #include "gate/identity.hpp"
 #include "gate/missing.hpp"
+#include "gate/outputs.hpp"
 #include "gate/work.hpp"
 #include "stats/quantiles.hpp"
 
@@ -144,11 +145,13 @@ void compare_row(const Row& row, bool baselines_are_named, Observations seen, Me
   if (saw_nan) check.warnings.emplace_back("the baseline has NaN samples, which were left out");
   // Counts and peaks do not jitter within a run: they grow, and growth is no excuse.
   const auto blocks_of = [&](const Series& series) {
-    const bool drifts = check.kind != Kind::memory && check.kind != Kind::count && series.blocks.contains(check.stat);
+    const bool drifts = check.kind != Kind::memory && check.kind != Kind::count &&
+                        check.metric.role() != Role::accuracy && series.blocks.contains(check.stat);
     return drifts ? series.blocks.at(check.stat) : std::vector<double>();
   };
   seen.candidate_blocks = blocks_of(*row.candidates[0]);
   seen.baseline_blocks = blocks_of(*usable.back());
+  if (check.metric.role() == Role::accuracy) seen.sampling_error = sampling_error(*row.candidates[0], *usable.back());
   measured.comparison = compare(seen);
   const double baseline = measured.comparison->baseline;
   check.baseline = baseline;
@@ -179,6 +182,14 @@ void measure_row(const Row& row, const Catalogues& evidence, bool others_have_da
     const Series* const series = row.candidates[run];
     if (series == nullptr)
       return refuse(check, fmt::format("the run {} lacks this series", evidence.candidates[run].run.name));
+    if (series->is_comparison() && budget.max_regression)
+      return refuse(check,
+                    "these outputs are held against the baseline's already; give max or min, not max_regression");
+    if (series->lacks_reference) return refuse(check, "there are no outputs to compare with yet", Outcome::skipped);
+    if (!series->mismatch.empty()) {
+      measured.is_dropped = budget.query.pairing.reference.empty();
+      return refuse(check, series->mismatch);
+    }
     if (std::string fault = fault_of(*series, budget, check.stat); !fault.empty()) {
       return refuse(check, std::move(fault), series->all_failed && others_have_data ? Outcome::fail : Outcome::error);
     }
@@ -188,8 +199,11 @@ void measure_row(const Row& row, const Catalogues& evidence, bool others_have_da
   }
   if (check.series) {
     const std::size_t bad = check.series->nonfinite;
-    return refuse(check, fmt::format("{} of {} samples are NaN or infinite", bad, bad + check.series->count),
-                  Outcome::fail);
+    return refuse(
+        check,
+        fmt::format("{} of {} samples {}", bad, bad + check.series->count,
+                    check.series->is_comparison() ? "have a NaN, an infinity or another shape" : "are NaN or infinite"),
+        Outcome::fail);
   }
   if (std::string fault = unit_fault(budget, check.kind); !fault.empty()) return refuse(check, std::move(fault));
   if (check.kind == Kind::number && budget.max.value_or(budget.min.value_or(Quantity{})).kind == Kind::ratio)
@@ -199,13 +213,13 @@ void measure_row(const Row& row, const Catalogues& evidence, bool others_have_da
     check.warnings.emplace_back("the mean stands in for the median, which a summary lacks");
 
   const bool takes_worst =
-      check.metric.is_tally() || check.kind == Kind::count ||
+      check.metric.is_tally() || check.kind == Kind::count || row.candidates[0]->is_comparison() ||
       (check.kind == Kind::memory && (check.stat == Stat::max || check.metric.role() == Role::peak));
   const auto [least, most] = std::ranges::minmax(seen.candidates);
   seen.value = !takes_worst ? median(seen.candidates) : seen.better == Better::lower ? most : least;
   check.value = seen.value;
   check.series = closest(row.candidates, check.stat, seen.value);
-  compare_row(row, evidence.baselines_are_named, std::move(seen), measured);
+  if (!check.series->is_comparison()) compare_row(row, evidence.baselines_are_named, std::move(seen), measured);
 }
 
 /// The series of the first run, and those that only later runs have, each with its match in every run.

@@ -69,7 +69,8 @@ void use_drift(const Observations& seen, Comparison& result) {
   if (!is_usable(before)) return;
   const std::vector<double>& now = is_usable(seen.candidate_blocks) ? seen.candidate_blocks : before;
   // What the change did to its own run is no noise.
-  double drift = std::hypot(drift_of(before), std::min(drift_of(now), 3 * drift_of(before))) / std::sqrt(2);
+  double drift =
+      std::sqrt((std::pow(drift_of(before), 2) + std::pow(std::min(drift_of(now), 3 * drift_of(before)), 2)) / 2);
   result.freedom = size_of(before) - 1 + (&now == &before ? 0 : size_of(now) - 1);
   // A course that both runs take alike, such as a sweep in order, is the benchmark's and no drift.
   if (&now != &before && now.size() >= 4 && now.size() == before.size()) {
@@ -184,6 +185,14 @@ std::vector<double> Scale::costs(std::span<const double> values) const {
 }
 
 double Comparison::margin(const Standard& standard) const {
+  constexpr double kAsNormal = 1000;
+  const double sampling = sampling_error > 0 ? student_threshold(standard.false_alarms, kAsNormal) * sampling_error : 0;
+  // As a cost, that is a step from the baseline to the worse side.
+  const double cost = scale.cost(baseline + scale.sign * sampling) - scale.cost(baseline);
+  return std::max(margin_of_runs(standard), std::isnan(cost) ? 10 : cost);
+}
+
+double Comparison::margin_of_runs(const Standard& standard) const {
   const auto bound = [&](double probability) {
     return error > 0 ? student_threshold(probability, freedom) * error : 0;
   };
@@ -214,6 +223,8 @@ bool Comparison::is_confirmed(const Standard& standard) const {
 
 bool Comparison::is_open() const {
   const double runs = size_of(distances);
+  if (sampling_error > 0 && std::abs(scale.value(scale.cost(baseline) + distance) - baseline) < 2 * sampling_error)
+    return false;
   if (basis == Basis::pairs)
     return distances.size() < kFewestPairs || distance + student_threshold(0.01, freedom) * error > tolerance;
   const double large = std::max(tolerance, scale.is_logarithmic ? kLargeLoss : 5 * tolerance);
@@ -237,6 +248,7 @@ Comparison compare(const Observations& seen) {
   Comparison result{Scale(all, seen.baselines.back(), seen.better), seen.paired};
   const bool in_pairs = seen.paired && seen.candidates.size() > 1 && seen.candidates.size() == seen.baselines.size();
   in_pairs ? compare_pairs(seen, result) : compare_with_history(seen, result);
+  result.sampling_error = seen.sampling_error;
   result.tolerance = cost_of_tolerance(seen, result.scale, result.baseline);
   return result;
 }
@@ -257,7 +269,7 @@ double effective_tests(const std::vector<const Comparison*>& comparisons) {
   for (const Comparison* one : comparisons) {
     const std::vector<double>& residuals = one->residuals;
     const double norm = std::inner_product(residuals.begin(), residuals.end(), residuals.begin(), 0.0);
-    if (one->error > 0) ++(norm > 0 ? correlated : others);
+    if (one->error > 0 || one->sampling_error > 0) ++(norm > 0 ? correlated : others);
     if (norm == 0) continue;
     const auto moved =
         static_cast<double>(residuals.size() - static_cast<std::size_t>(std::ranges::count(residuals, 0.0)));

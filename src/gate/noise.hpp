@@ -25,6 +25,8 @@ struct Observations {
   bool paired = false;
   Better better = Better::lower;
   Tolerance tolerance;
+  /// The error that comes from the choice of questions, which no rerun lessens.
+  double sampling_error = 0;
 };
 
 /// Turns values into costs, for which higher is worse and noise is about the same at every level.
@@ -66,6 +68,7 @@ struct Comparison {
   double error = 0;
   double deviation = 0;
   double freedom = 0;
+  double sampling_error = 0;
   /// How far the baseline's runs lay from their neighbours, the worst first.
   std::vector<double> spikes;
   /// By run, to see which checks move together.
@@ -84,6 +87,9 @@ struct Comparison {
   [[nodiscard]] bool is_open() const;
   /// The runs a side that would show a distance of this size four times in five.
   [[nodiscard]] std::size_t runs_to_decide(double probability) const;
+
+ private:
+  [[nodiscard]] double margin_of_runs(const Standard& standard) const;
 };
 
 Comparison compare(const Observations& seen);

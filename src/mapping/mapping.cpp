@@ -16,6 +16,7 @@ constexpr unsigned char kBuiltin[] = {
 #embed "builtin/serving.yaml" suffix(, )
 #embed "builtin/llama-bench.yaml" suffix(, )
 #embed "builtin/mlperf.yaml" suffix(, )
+#embed "builtin/answers.yaml" suffix(, )
 #embed "builtin/devices.yaml" suffix(, )
 #embed "builtin/harnesses.yaml" suffix(, )
 #embed "builtin/plain.yaml" suffix(, )
@@ -94,6 +95,9 @@ Mapping parse_mapping(const Node& node, Mapping mapping, bool is_builtin) {
                                               {"title", &mapping.title},
                                               {"failure_rate", &mapping.failure_rate},
                                               {"totals_in", &mapping.totals_in},
+                                              {"outputs", &mapping.outputs},
+                                              {"logprobs", &mapping.logprobs},
+                                              {"pair_by", &mapping.pair_by},
                                               {"prompt_tokens", &mapping.prompt_tokens},
                                               {"output_tokens", &mapping.output_tokens},
                                               {"total_prompt_tokens", &mapping.total_prompt_tokens},

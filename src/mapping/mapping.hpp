@@ -66,6 +66,10 @@ struct Mapping {
   Strings total_prompt_tokens;
   Strings total_output_tokens;
 
+  Strings outputs;
+  Strings logprobs;
+  Strings pair_by;
+
   Strings title;
   NamedFields labels;
   NamedFields context;

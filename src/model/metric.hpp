@@ -25,6 +25,13 @@ enum class Role : std::uint8_t {
   collective_wait,
   /// About the spans that a budget's `span` names.
   span,
+  /// How a pair of outputs agrees.
+  match,
+  difference,
+  cosine,
+  divergence,
+  /// The share of right answers, which has a sampling error.
+  accuracy,
   /// These three count bad records, warm-up included.
   nonfinite,
   errors,
@@ -61,6 +68,7 @@ class Metric {
   /// Whether it moves with the length of prompts and answers, however fast the tokens are.
   [[nodiscard]] bool depends_on_length(Kind of_values) const;
   [[nodiscard]] bool counts_failures() const { return role() == Role::errors || role() == Role::error_rate; }
+  [[nodiscard]] bool compares_outputs() const { return role() >= Role::match && role() <= Role::divergence; }
   [[nodiscard]] bool is_tally() const { return role() == Role::nonfinite || counts_failures(); }
 
   bool operator==(const Metric&) const = default;

@@ -56,20 +56,29 @@ bool Scope::admits(std::string_view path, std::string_view format) const {
          std::ranges::any_of(from, [&](const std::string& name) { return name == format || path_matches(name, path); });
 }
 
+std::string Pairing::describe() const {
+  std::string text = field.empty() ? "" : " of " + field;
+  if (!pair_by.empty()) text += " paired by " + join(pair_by, ",");
+  if (atol) text += fmt::format(" atol {}", *atol);
+  if (rtol) text += fmt::format(" rtol {}", *rtol);
+  if (top_k > 0) text += fmt::format(" top_k {}", top_k);
+  return reference.empty() ? text : text + " against " + reference;
+}
+
 Selection Query::selection() const {
   std::string text = metric.name();
   if (!span.empty()) text += " span " + span;
   if (!by.empty()) text += " by " + sorted_list(by, ",");
   if (!scope.where.empty()) text += " where " + describe(scope.where);
   const std::string in_unit = unit ? fmt::format(" in {} {}", unit->scale, canonical_unit(unit->kind)) : "";
-  text += in_unit;
+  text += in_unit + pairing.describe();
   Strings others;
   for (const Scope& other : unless) {
     text += " unless " + join(other.from) + " " + describe(other.where);
     others.push_back(tuple_of({set_of(other.from), identity_of(other.where)}));
   }
-  return {text,
-          fingerprint(tuple_of({metric.name(), span, set_of(by), identity_of(scope.where), in_unit, set_of(others)}))};
+  return {text, fingerprint(tuple_of({metric.name(), span, set_of(by), identity_of(scope.where),
+                                      in_unit + pairing.describe(), set_of(others)}))};
 }
 
 }  // namespace inferbudget

@@ -45,6 +45,21 @@ struct Selection {
   auto operator<=>(const Selection&) const = default;
 };
 
+/// Which outputs to compare, and how.
+struct Pairing {
+  /// A path; in a tensor file, a glob of names. Empty for the format's own.
+  std::string field;
+  Strings pair_by;
+  std::optional<double> atol;
+  std::optional<double> rtol;
+  std::size_t top_k = 0;
+  /// A path; empty for the newest baseline run.
+  std::string reference;
+
+  /// Empty if all is as by default.
+  [[nodiscard]] std::string describe() const;
+};
+
 /// What to read from each artifact.
 struct Query {
   Metric metric;
@@ -63,6 +78,7 @@ struct Query {
   bool with_blocks = false;
   /// A count of 0 will pass a check, so a file with nothing in it must not give one.
   bool needs_evidence = false;
+  Pairing pairing;
 
   [[nodiscard]] Selection selection() const;
 };

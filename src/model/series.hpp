@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "model/output.hpp"
 #include "model/profile.hpp"
 #include "model/query.hpp"
 
@@ -111,9 +112,18 @@ struct Series {
   bool all_failed = false;
   /// The mean for a request, where the artifact says.
   Tokens tokens;
+  /// The answers, for `accuracy` and for metrics that compare them. Those get their samples from the comparison.
+  std::shared_ptr<const std::vector<Output>> outputs;
+  /// There was nothing to compare the outputs with. Not stored.
+  bool lacks_reference = false;
+  /// Why they could not be compared with it. Not stored.
+  std::string mismatch;
+  /// The same statistic between the baseline's own runs, where that breaks the budget too. Not stored.
+  std::optional<double> among_baselines;
 
   /// The exact statistic, if the series has it.
   [[nodiscard]] std::optional<double> value(Stat stat) const;
+  [[nodiscard]] bool is_comparison() const { return outputs && metric.compares_outputs(); }
   /// Every sample is 0 or 1.
   [[nodiscard]] bool is_boolean() const;
 };

@@ -25,7 +25,8 @@ const Mapping* recognise_log(OpenedFile& file) {
 Run read_text(OpenedFile& file, bool is_json_file, bool is_table_file) {
   const std::string_view head = file.stream.peek(kHead);
   if (trim(head).empty() && head.size() < kHead) return file.not_data("the file is empty");
-  if (head.substr(0, 1024).contains('\0')) return file.not_data("this is not text, nor gzip or zstd of text");
+  if (head.substr(0, 1024).contains('\0'))
+    return file.not_data("this is not text, nor gzip or zstd of text, nor a sound tensor file");
   const Mapping*& mapping = file.mapping;
   mapping = file.recogniser.by_text(head, true);
   const bool is_text = mapping != nullptr && (!mapping->pattern.empty() || !mapping->columns.empty());
@@ -46,13 +47,14 @@ Run read_text(OpenedFile& file, bool is_json_file, bool is_table_file) {
 
 }  // namespace
 
-Run read_artifact(Stream bytes, bool is_named, const Reading& reading, const Pacing& pacing) {
-  OpenedFile file{std::move(bytes), is_named, reading, pacing};
+Run read_artifact(Stream bytes, bool is_named, const Reading& reading, const Pacing& pacing, const Progress& progress) {
+  OpenedFile file{std::move(bytes), is_named, reading, pacing, progress};
   const bool is_json_file = file.recogniser.has_extension({".json", ".jsonl", ".ndjson"});
   const bool is_table_file = file.recogniser.has_extension({".csv", ".tsv"});
-  file.must_be_data = is_named || is_json_file || is_table_file;
+  file.must_be_data = is_named || is_json_file || is_table_file ||
+                      file.recogniser.has_extension({".safetensors", ".npy", ".npz", ".gguf"});
   for (const Reader& reader : all_readers()) {
-    if (reader.has_signature != nullptr && reader.has_signature(file.stream.peek(64))) return reader.read(file);
+    if (reader.has_signature != nullptr && reader.has_signature(file.stream.peek(512))) return reader.read(file);
   }
   file.stream = as_first_written(as_text(std::move(file.stream)));
   // Every core waits for the one that decodes, so that one should seldom stop to hand a piece over.

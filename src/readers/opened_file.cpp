@@ -15,7 +15,11 @@ std::vector<Query> wanted_queries(const Reading& reading, const Mapping& mapping
     wanted.push_back({.metric = metric, .stats = {metric.default_stat()}, .with_stages = true});
   };
   for (const KnownMetric& metric : known_metrics()) {
-    if (metric.role != Role::span) want(metric.name);
+    // Outputs are kept only for the budgets that compare them, and to tell a newcomer that they are there.
+    const bool needs_a_budget =
+        Metric(metric.name).compares_outputs() && !mapping.metrics.contains(std::string(metric.name));
+    if (metric.role != Role::span && (!needs_a_budget || (reading.survey && metric.role == Role::match)))
+      want(metric.name);
   }
   for (const auto& [name, rules] : mapping.metrics) {
     if (!Metric(name).is_known()) want(name);

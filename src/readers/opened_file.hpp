@@ -26,6 +26,8 @@ struct OpenedFile {
   bool is_named;
   const Reading& reading;
   Pacing pacing;
+  /// For a reader that goes past the stream.
+  Progress progress;
   bool must_be_data = true;
   Recogniser recogniser{reading.formats, stream.name()};
   std::shared_ptr<Source> source = std::make_shared<Source>(Source{stream.name()});

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "readers/snapshot/snapshot.hpp"
+#include "readers/tensors/tensor_file.hpp"
 #include "readers/text/text_file.hpp"
 #include "readers/tools/tools.hpp"
 #include "readers/trace/trace_file.hpp"
@@ -38,18 +39,25 @@ bool is_snapshot(const Value& first) { return !first[kSnapshotKey].is_absent(); 
 Run read_snapshot_file(JsonFile& json) { return read_snapshot(json.file.stream.rest(), json.file.source->path, true); }
 
 constexpr auto kReaders = std::to_array<Reader>({
+    {.name = "safetensors", .has_signature = is_safetensors, .read = read_tensors<list_safetensors>},
+    {.name = "npy", .has_signature = is_npy, .read = read_tensors<list_npy>},
+    {.name = "npz", .has_signature = is_npz, .read = read_tensors<list_npz>},
+    {.name = "gguf", .has_signature = is_gguf, .read = read_tensors<list_gguf>},
+    {.name = "shard-index", .has_shape = is_shard_index, .has_no_format = true, .read_json = read_shard_index},
     {.name = "archive", .has_signature = is_unread_archive, .read = refuse_archive},
-    {.name = "snapshot", .has_shape = is_snapshot, .is_ours = true, .read_json = read_snapshot_file},
-    {.name = "report", .has_shape = is_report, .is_ours = true, .read_json = refuse_report},
+    {.name = "snapshot", .has_shape = is_snapshot, .has_no_format = true, .read_json = read_snapshot_file},
+    {.name = "report", .has_shape = is_report, .has_no_format = true, .read_json = refuse_report},
     {.name = "trace", .has_shape = is_trace, .read_json = read_trace},
     {.name = "aprender", .reshape = reshape_aprender},
     {.name = "bencher", .has_shape = is_bencher, .reshape = reshape_bencher},
     {.name = "genai-perf", .reshape = reshape_genai_perf},
     {.name = "guidellm", .reshape = reshape_guidellm},
+    {.name = "lm-eval", .reshape = reshape_lm_eval},
     {.name = "serving", .reshape = reshape_serving},
     {.name = "live-table", .read = read_live_table},
     {.name = "genai-perf-csv", .read = read_with<read_genai_perf_csv>},
     {.name = "llama-bench-markdown", .read = read_with<read_llama_bench_markdown>},
+    {.name = "llama-perplexity", .read = read_with<read_llama_perplexity>},
     {.name = "mlperf", .read = read_with<read_mlperf>},
     {.name = "nccl-tests", .read = read_nccl_tests},
 });

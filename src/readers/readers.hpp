@@ -16,8 +16,8 @@ struct Reader {
   bool (*has_signature)(std::string_view head) = nullptr;
   /// For JSON that `match` cannot describe, by its first object.
   bool (*has_shape)(const Value& first) = nullptr;
-  /// inferbudget wrote the file, so no format may claim it.
-  bool is_ours = false;
+  /// The file holds no records of its own, so no format may claim it.
+  bool has_no_format = false;
 
   /// Reads a whole file that is not JSON.
   Run (*read)(OpenedFile& file) = nullptr;

@@ -69,7 +69,7 @@ class Listing {
 Run read_file(const File& file, const Reading& reading, const Pacing& pacing, const Progress& progress) {
   const Place place{file.path == "-" ? "stdin" : file.path};
   try {
-    return read_artifact(Stream::open(file.path, progress), file.is_named, reading, pacing);
+    return read_artifact(Stream::open(file.path, progress), file.is_named, reading, pacing, progress);
   } catch (const Error& error) {
     return {.problems = {error.located(place).what()}};
   } catch (const std::bad_alloc&) {

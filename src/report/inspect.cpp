@@ -39,6 +39,7 @@ std::string metrics_table(const SeriesList& all, bool colour) {
       Strings cells{i == 0 ? metric : "", subjects[i], series.count > 0 ? std::to_string(series.count) : ""};
       for (const Stat stat : {Stat::min, Stat::median, Stat::mean, Stat::at(95), Stat::max})
         cells.push_back(quantity_cell(series.value(stat), series.kind));
+      if (series.is_comparison()) cells[2] = counted(series.outputs->size(), "output");
       table.row(cells, style::kBold);
       if (!series.problem.empty()) table.line("    │ " + series.problem);
     }

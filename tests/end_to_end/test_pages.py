@@ -54,4 +54,4 @@ class Documents(Case):
         done = subprocess.run([ROOT / "examples/run"], env={**os.environ, "REPORTS": str(self.folder)}, capture_output=True, text=True)
         self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
         self.assertIn("only the tail got worse", (self.folder / "report.md").read_text())
-        self.assertEqual((self.folder / "junit.xml").read_text().count("<failure"), 1)
+        self.assertEqual((self.folder / "junit.xml").read_text().count("<failure"), 2)

@@ -79,7 +79,9 @@ TEST_CASE("stored snapshots open whole, and newer or damaged ones are refused") 
   const Sandbox box({{"v1.json", stored},
                      {"v2.json", R"({"inferbudget_snapshot": 2, "release": "9.1.0"})"},
                      {"bad.json", replace_all(stored, "\"count\":24", "\"count\":23")}});
-  CHECK(box.run("check -b " PROJECT_ROOT "/examples/gate/inferbudget.yaml v1.json --baseline v1.json").status == 1);
+  const std::string budgets = project_file("examples/gate/inferbudget.yaml");
+  box.write("then.yaml", budgets.substr(0, budgets.find("  - name: Actions")));
+  CHECK(box.run("check -b then.yaml v1.json --baseline v1.json").status == 1);
   const std::string again = box.run("snapshot v1.json -o -").said;
   const auto content = [](const std::string& text) {
     return replace_all(text.substr(text.find('\n')), "v1.json/", "");

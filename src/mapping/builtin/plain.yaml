@@ -35,6 +35,10 @@ plain:
   failure_rate: error_rate
   nonfinite: [{has_nan: true}, {has_inf: true}, {nonfinite: true}, {nan_count: true}, {inf_count: true}, {finite: false}]
   settings: [request_rate, rate, burstiness, timeout, prompt, text, output, response, generated_text]
+  outputs: ["choices[*].message.content", "choices[*].text", "response.body.choices[*].message.content", generated_token_ids,
+            output_ids, generated_text, output, response, text]
+  logprobs: ["choices[0].logprobs.content[*].logprob", "choices[0].logprobs.token_logprobs",
+             "meta_info.output_token_logprobs[*][0]", logprobs]
   context:
     {model: [model, model_id], device: [device, gpu], rate: request_rate, concurrency: [concurrency, max_concurrency],
      batch_size: batch_size, prompt_tokens: [prompt_tokens, input_len]}
@@ -55,4 +59,6 @@ plain:
     step_time: {field: step_time, stages: "*"}
     compute_time: compute_time
     bus_bandwidth: {field: [bus_bandwidth, busbw]}
+    accuracy: {field: [accuracy, correct, is_correct]}
+    perplexity: {field: [perplexity, ppl]}
     time: {field: [time_ms, elapsed_ms, duration_ms], stages: "*"}

@@ -20,6 +20,7 @@ vllm-serve:
   failures: [failed_requests, failed]
   successes: &completed [succeeded_requests, completed]
   attempts: num_prompts
+  outputs: "generated_texts[*]"
   total_prompt_tokens: total_input_tokens
   total_output_tokens: total_output_tokens
   metrics:

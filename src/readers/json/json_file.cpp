@@ -60,7 +60,7 @@ Run read_json_file(OpenedFile& file, std::size_t banner) {
   JsonFile json{file, file.stream.peek(1) == "["};
   json.first = outline_first(file, json.is_array, parser);
   for (const Reader& reader : all_readers()) {
-    if (reader.is_ours && !json.is_array && reader.has_shape(json.first.object)) return reader.read_json(json);
+    if (reader.has_no_format && !json.is_array && reader.has_shape(json.first.object)) return reader.read_json(json);
   }
   file.mapping = file.recogniser.by_fields(json.first.object, file.stream.peek(limits::kMiB), true);
   if (has_banner && file.mapping == nullptr && !file.must_be_data) return file.not_data("");

@@ -9,6 +9,7 @@
 #include "base/error.hpp"
 #include "base/privacy.hpp"
 #include "parse/strict_json.hpp"
+#include "readers/snapshot/stored_outputs.hpp"
 
 namespace inferbudget {
 namespace {
@@ -75,6 +76,9 @@ Out series_json(const Series& series, const Labels& extras) {
   add("problem", series.problem);
   if (series.nonfinite > 0) out["nonfinite"] = series.nonfinite;
   if (series.all_failed) out["all_failed"] = true;
+  if (series.outputs) out["outputs"] = outputs_json(series);
+  if (series.is_comparison() && out["outputs"].is_null())
+    out["problem"] = "it has too many outputs for a snapshot; give the budget a reference";
   if (series.tokens.prompt) out["prompt_tokens"] = *series.tokens.prompt;
   if (series.tokens.output) out["output_tokens"] = *series.tokens.output;
   return out;
@@ -136,6 +140,8 @@ Series read_series(const StrictJson& json, const std::shared_ptr<const Source>& 
       if (values.size() < 2) json.fail("blocks");
     }
   }
+  if (auto outputs = read_outputs(json); !outputs.empty())
+    series.outputs = std::make_shared<std::vector<Output>>(std::move(outputs));
   series.stages = json.parts("stages");
   series.findings = json.texts("findings");
   series.problem = json.text("problem");
