@@ -58,7 +58,9 @@ void describe_tally(const Accumulator& found, const Query& query, Series& series
 
 }  // namespace
 
-std::string Finding::place() const { return line ? fmt::format("line {}", *line) : fmt::format("record {}", record); }
+std::string Finding::place() const {
+  return !line ? fmt::format("record {}", record) : *line == 0 ? "the result" : fmt::format("line {}", *line);
+}
 
 const Accumulator::Rare& Accumulator::rare() const {
   static const Rare nothing;

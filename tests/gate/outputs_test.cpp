@@ -91,6 +91,7 @@ TEST_CASE("accuracy fails only beyond its sampling error, which paired answers l
   };
   CHECK(against(budget, results(0.71), results(0.75)).outcomes() == "inconclusive");
   CHECK(against(budget, results(0), results(0.75)).outcomes() == "fail");
+  CHECK(against(budget, replace_all(results(0.5), "0.5", "null"), results(0.75)).status == 1);
 }
 
 TEST_CASE("the ready budgets for answers judge llama-perplexity's logs and a policy's actions") {

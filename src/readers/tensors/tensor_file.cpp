@@ -72,7 +72,9 @@ Run read_listed_tensors(OpenedFile& file, std::vector<Tensor> tensors) {
   Run run = file.finish();
   add_details(tensors, damage, run);
   for (const Query& query : queries) {
-    if (query.metric.compares_outputs()) add_outputs(tensors, query, run);
+    // Only a budget can say which tensors are log-probabilities.
+    const bool is_unnamed = query.metric.role() == Role::divergence && query.pairing.field.empty();
+    if (query.metric.compares_outputs() && !is_unnamed) add_outputs(tensors, query, run);
   }
   return run;
 }

@@ -15,7 +15,8 @@ void reshape_lm_eval(Reshaping& report) {
       const std::string_view key = score.key();
       const std::string_view measure = key.substr(0, key.find(','));
       const std::string_view filter = key.substr(measure.size());
-      const auto value = score.number();
+      // A score that is not there must not vanish.
+      const auto value = filter.empty() ? score.number() : score.number().value_or(NAN);
       if (!value || measure.ends_with("_stderr") || is_one_of(key, {"alias", "name", "sample_len", "sample_count"}))
         continue;
       Fields fields;
@@ -26,15 +27,15 @@ void reshape_lm_eval(Reshaping& report) {
       fields.add("shots", report.json["n-shot"][task.key()]);
       fields.add("score", score);
       if (measure.ends_with("perplexity") || measure == "ppl") {
-        fields.add("perplexity_mean", score);
-      } else if (!(*value < 0 || *value > 1) && measure != "bits_per_byte" &&
+        fields.add("perplexity_mean", *value);
+      } else if ((!std::isfinite(*value) || (*value >= 0 && *value <= 1)) && measure != "bits_per_byte" &&
                  report.json["higher_is_better"][task.key()][measure].number() != 0) {
         const auto error = task[fmt::format("{}_stderr{}", measure, filter)].number();
         const double variance = *value * (1 - *value);
         auto questions = report.json["n-samples"][task.key()]["effective"].number();
         if (!questions && error > 0 && variance > 0)
           questions = std::round(variance / std::pow(error.value_or(1), 2)) + 1;
-        fields.add("accuracy_mean", score);
+        fields.add("accuracy_mean", *value);
         if (questions) fields.add("questions", *questions);
         if (questions) fields.add("accuracy_stddev", error ? *error * std::sqrt(*questions) : std::sqrt(variance));
       }
