@@ -18,7 +18,7 @@ budgets:
 
   - name: NaN or infinity
     metric: nonfinite
-    from: "*.jsonl"
+    from: [requests.jsonl, "run-*.jsonl"]
     max: 0
 
   - name: Allreduce wait

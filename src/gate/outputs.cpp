@@ -55,9 +55,15 @@ void compare_budget(const Budget& budget, const Evidence& evidence, Run& run, st
   const std::size_t wanted = evidence.baselines_are_named ? 2 : 3;
   Budget anywhere = budget;
   if (!path.empty()) anywhere.query.scope.from.clear();
+  std::string unpaired;
   std::vector<SeriesList> partners(own.size());
   for (const Run& other : others | std::views::reverse | std::views::take(wanted)) {
-    const SeriesList matched = match(own, Catalogue(other).select(anywhere), budget.query.by);
+    const SeriesList theirs = Catalogue(other).select(anywhere);
+    const SeriesList matched = match(own, theirs, budget.query.by);
+    // The gate itself notices a series that only the baseline has.
+    for (const Series* series : path.empty() ? SeriesList() : theirs) {
+      if (!std::ranges::contains(matched, series)) unpaired = series->source->path;
+    }
     for (const auto& [list, series] : std::views::zip(partners, matched)) {
       if (series != nullptr) list.push_back(series);
     }
@@ -69,6 +75,7 @@ void compare_budget(const Budget& budget, const Evidence& evidence, Run& run, st
     if (series.lacks_reference) continue;
     try {
       if (list.empty()) throw Error("the reference {} has no such outputs", path);
+      if (!unpaired.empty()) throw Error("{} has outputs with no partner here", unpaired);
       if (!list[0]->outputs)
         throw Error("{} cannot serve: {}", list[0]->source->path,
                     list[0]->problem.empty() ? "it has no outputs" : list[0]->problem);

@@ -38,6 +38,9 @@ TEST_CASE("a changed answer is named by its key and place, never quoted, through
     CHECK_FALSE((direct.said + box.read("snapshot.json")).contains(text));
   CHECK(box.check(budget, "pr.json").outcomes() == "skipped");
   CHECK(box.check(budget + ", reference: main.json", "pr.json").outcomes() == "fail");
+  box.write("golden/pr.json", box.read("pr.json"));
+  box.write("golden/more.json", box.read("main.json"));
+  CHECK_SAYS(box.check(budget + ", reference: golden", "pr.json").said, "golden/more.json has outputs with no partner");
   CHECK(box.check(budget + ", reference: gone.json", "pr.json").status == 2);
 }
 
