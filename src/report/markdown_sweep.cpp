@@ -37,7 +37,7 @@ std::vector<double> load_of(const Row& row) {
 std::string value_cell(const Check* check) {
   if (check == nullptr) return "";
   const std::string change = change_cell(*check);
-  const std::string text =
+  std::string text =
       unbroken(quantity_cell(check->value, check->kind)) + (change.empty() ? "" : " (" + unbroken(change) + ")");
   if (signal_of(*check) == Outcome::pass) return text;
   return fmt::format("{}&nbsp;{}", icon(signal_of(*check)),
