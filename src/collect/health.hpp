@@ -19,6 +19,8 @@ struct PlacedRow {
   std::size_t record = 0;
   std::optional<std::size_t> line;
   const RequestCheck* requests = nullptr;
+  /// Failed requests of this record have been counted.
+  bool has_failures = false;
 
   [[nodiscard]] Finding finding(std::string text) const { return {record, line, std::move(text)}; }
 };

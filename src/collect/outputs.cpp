@@ -12,6 +12,11 @@ namespace {
 
 std::uint32_t token_hash(std::string_view token) { return static_cast<std::uint32_t>(hash_onto(0, token)); }
 
+bool is_blank(const Value& value) {
+  return value.is_container() ? std::ranges::all_of(value.children(), is_blank)
+                              : value.is_null_or_absent() || trim(value.written()).empty();
+}
+
 /// Adds a value to the digest, and to the numbers while all of it is numbers in a regular shape.
 void flatten(const Value& value, std::size_t depth, Output& output) {
   if (value.is_container()) {
@@ -42,6 +47,7 @@ void flatten(const Value& value, std::size_t depth, Output& output) {
 Output output_of(const Value& value, std::string key, const std::string& field) {
   Output output{std::move(key), Output::Form::whole_numbers};
   flatten(value, 0, output);
+  output.is_blank = is_blank(value);
   if (output.form == Output::Form::text) output.numbers = {};
   // A list of whole numbers may be an answer in token ids, unless its name says that it is something else.
   const std::string name = lower(field);
@@ -76,24 +82,30 @@ std::string BoundOutputs::key_of(const PlacedRow& row, Accumulator& into) const 
 }
 
 void BoundOutputs::extract(const PlacedRow& row, Accumulator& into) const {
-  for (const Accessor& field : fields_) {
-    std::vector<Value> values;
-    field.each(row.fields, [&](const Value& value) { values.push_back(value); }, false);
-    if (values.empty()) continue;
-    std::vector<Output>& outputs = into.change().outputs;
-    const std::string key = key_of(row, into);
-    const auto is_each = [](const Accessor::Step& step) { return step.key.empty() && !step.index; };
-    // `texts[*]` is an output for each element; `content[*].logprob` is one output.
-    if (!field.steps.empty() && is_each(field.steps.back()) && values[0].type() != Value::Type::numeral) {
-      for (const auto& [i, value] : std::views::enumerate(values))
-        outputs.push_back(output_of(value, key.empty() ? "" : key + ", " + std::to_string(i + 1), field.name));
-      return;
-    }
-    const bool is_list = std::ranges::any_of(field.steps, is_each);
-    add_tokens(row.fields, outputs.emplace_back(
-                               output_of(is_list ? Value(Value::Type::list, values) : values[0], key, field.name)));
+  // The first field that holds something, or else the first that is there.
+  const Accessor* field = nullptr;
+  std::vector<Value> values;
+  for (const Accessor& candidate : fields_) {
+    std::vector<Value> found;
+    candidate.each(row.fields, [&](const Value& value) { found.push_back(value); }, false);
+    const bool holds_something = !std::ranges::all_of(found, is_blank);
+    if (holds_something || (field == nullptr && !found.empty()))
+      std::tie(field, values) = std::pair(&candidate, std::move(found));
+    if (holds_something) break;
+  }
+  if (field == nullptr) return;
+  std::vector<Output>& outputs = into.change().outputs;
+  const std::string key = key_of(row, into);
+  const auto is_each = [](const Accessor::Step& step) { return step.key.empty() && !step.index; };
+  // `texts[*]` is an output for each element; `content[*].logprob` is one output.
+  if (!field->steps.empty() && is_each(field->steps.back()) && values[0].type() != Value::Type::numeral) {
+    for (const auto& [i, value] : std::views::enumerate(values))
+      outputs.push_back(output_of(value, key.empty() ? "" : key + ", " + std::to_string(i + 1), field->name));
     return;
   }
+  const bool is_list = std::ranges::any_of(field->steps, is_each);
+  add_tokens(row.fields,
+             outputs.emplace_back(output_of(is_list ? Value(Value::Type::list, values) : values[0], key, field->name)));
 }
 
 void BoundOutputs::add_tokens(Row row, Output& output) const {

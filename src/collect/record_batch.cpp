@@ -140,7 +140,9 @@ inline void RecordBatch::measure(const Plan::QueryPlan& query, const Record& rec
   for (const BoundRule& rule : query.rules) {
     if (!rule.applies(row_)) continue;
     has_field = true;
-    if (is_void || !rule.extract({row_, census_.records, record.line, &plan_->health.requests}, into)) continue;
+    if (is_void ||
+        !rule.extract({row_, census_.records, record.line, &plan_->health.requests, health_.failures > 0}, into))
+      continue;
     if (query.outputs && !into.samples.empty()) [[unlikely]]
       query.outputs->keep_last_sample({row_, census_.records, record.line}, into);
     if (query.counts_tokens) {

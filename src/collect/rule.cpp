@@ -118,7 +118,9 @@ class BoundRule::Extraction {
   }
 
   [[gnu::noinline]] bool admits_zero_or_less(double value, const std::string& name) {
-    if (rule_.is_request_time_ && rule_.way_ == Way::field) {
+    if (rule_.is_request_time_) {
+      // It is never a sample, and is left out only where it counts as a failure.
+      if (!row_.has_failures) refuse("'{}' gives a time of 0 or less; write null where nothing was measured", name);
       ++into_.change().failed;
       ++taken_;
       return false;

@@ -217,6 +217,10 @@ void measure_row(const Row& row, const Catalogues& evidence, bool others_have_da
       (check.kind == Kind::memory && (check.stat == Stat::max || check.metric.role() == Role::peak));
   const auto [least, most] = std::ranges::minmax(seen.candidates);
   seen.value = !takes_worst ? median(seen.candidates) : seen.better == Better::lower ? most : least;
+  // 30 would pass a floor of 60%.
+  if (check.metric.role() == Role::accuracy && check.stat == Stat::mean && most > 1 && budget.min &&
+      budget.min->value <= 1)
+    return refuse(check, "the values are above 1, so they are no share; for per cent, give the budget unit: \"%\"");
   check.value = seen.value;
   check.series = closest(row.candidates, check.stat, seen.value);
   if (!check.series->is_comparison()) compare_row(row, evidence.baselines_are_named, std::move(seen), measured);

@@ -19,6 +19,9 @@ void compare_series(Series& series, const Series& reference, const Budget& budge
                 reference.source->path, shorten(pairs.missing[0], 100));
   }
   Agreement agreement = agreement_of(pairs, budget.query, threads);
+  if (agreement.findings.empty() &&
+      std::ranges::all_of(pairs.pairs, [](const Pairs::Pair& pair) { return pair.own->is_blank; }))
+    throw Error("every output is null or empty, here and in {}", reference.source->path);
   series.findings = std::move(agreement.findings);
   series.nonfinite = std::erase_if(agreement.samples, [](double sample) { return !std::isfinite(sample); });
   if (agreement.samples.empty() && series.nonfinite == 0) throw Error("the outputs have no numbers to compare");

@@ -40,6 +40,8 @@ struct Output {
   std::vector<std::uint32_t> tokens;
   std::vector<std::vector<std::uint32_t>> likeliest;
   bool holds_token_ids = false;
+  /// It is null, empty text, or a list or tensor with nothing in it.
+  bool is_blank = false;
 
   [[nodiscard]] bool has_numbers() const { return form != Form::text && form != Form::left_out; }
   [[nodiscard]] std::size_t size() const { return size_of(shape); }

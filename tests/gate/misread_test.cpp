@@ -111,6 +111,54 @@ TEST_CASE("a slip in a filter is an error with the nearest word") {
   CHECK_SAYS(said("{build: {not: profile}, phase: {not: warmup}}"), "PASS");
 }
 
+TEST_CASE("any last row is left out exactly if it is the sum that it claims to be") {
+  CHECK(rc::check([] {
+    const int a = *rc::gen::inRange(1, 40);
+    const int b = *rc::gen::inRange(1, 40);
+    const int last = a + b + *rc::gen::element(0, 5, 500);
+    const std::string text = fmt::format("op,time_ms\nmul,{}\nadd,{}\nsum,{}\n", a, b, last);
+    RC_ASSERT(values_of(check_text("metric: time, stat: count, max: 9", text, "r.csv")).at(0) ==
+              (last == a + b ? 2 : 3));
+  }));
+}
+
+TEST_CASE("wherever it stands, a stall fails the slowest token and a flag is no time") {
+  CHECK(rc::check([] {
+    const auto among = [at = *rc::gen::inRange(0, 6)](const std::string& field, const std::string& odd) {
+      Strings lines(5, "{\"" + field + "\": 40}");
+      lines.insert(lines.begin() + at, "{\"" + field + "\": " + odd + "}");
+      return join(lines, "\n");
+    };
+    RC_ASSERT(check_text("metric: tpot, stat: max, max: 1 h", among("decode_tok_s", "0")).status == 1);
+    RC_ASSERT(check_text("metric: ttft, max: 1 s", among("ttft_ms", *rc::gen::element<std::string>("true", "false")))
+                  .status == 2);
+    // As text, it reads as 0, and so as a failed request.
+    RC_ASSERT(check_text("metric: ttft, max: 1 s", among("ttft_ms", "\"no\"")).status == 1);
+  }));
+}
+
+TEST_CASE("any two letters swapped in a filter are an error") {
+  CHECK(rc::check([] {
+    std::string word = "variant";
+    const auto at = *rc::gen::inRange<std::size_t>(0, word.size() - 1);
+    std::swap(word[at], word[at + 1]);
+    const std::string where = replace_all(
+        *rc::gen::element<std::string>("{@: {not: x}}", "{variant: {not: @}}", "{variant: [variant, @]}"), "@", word);
+    RC_ASSERT(check_text("metric: ttft, max: 1 s, where: " + where, R"({"ttft_ms": 1, "variant": "variant"})")
+                  .said.contains("did you mean 'variant'"));
+  }));
+}
+
+TEST_CASE("a budget's unit is an error exactly if the field names another") {
+  CHECK(rc::check([] {
+    const auto unit = rc::gen::element<std::string>("ns", "us", "ms", "s");
+    const std::string named = *unit;
+    const std::string given = *unit;
+    RC_ASSERT(check_text("metric: queue, max: 1 h, unit: " + given, "{\"queue_" + named + "\": 9}").status ==
+              (named == given ? 0 : 2));
+  }));
+}
+
 TEST_CASE("padded gzip, skippable zstd frames and half a surrogate pair are read") {
   using namespace std::string_literals;
   const std::string budget = "metric: ttft, max: 1 s";

@@ -62,6 +62,28 @@ TEST_CASE("numbers agree by their largest difference, cosine, divergence and tol
   CHECK_SAYS(against("metric: output_match, min: 1%", answers({"1"}), answers({"1", "2"})).said, "has no partner");
 }
 
+TEST_CASE("outputs that hold nothing are no evidence") {
+  for (const char* blank : {"null", R"("")", "[]", "[[], null]"}) {
+    const Sandbox box("a.json", answers({blank, blank}));
+    const std::string budget = "metric: output_match, min: 100%";
+    CHECK_SAYS(box.check(budget, "a.json --baseline a.json").said, "every output is null or empty");
+    REQUIRE(box.run("snapshot a.json -o snapshot.json").status == 0);
+    CHECK(box.check(budget, "snapshot.json --baseline snapshot.json").status == 2);
+    CHECK(against(budget, answers({blank, "1"}), answers({blank, "1"})).status == 0);
+    CHECK(against(budget, answers({blank}), answers({R"("a")"})).status == 1);
+  }
+  CHECK(
+      against("metric: output_match, min: 100%", R"({"output": null, "text": "a"})", R"({"output": null, "text": "b"})")
+          .status == 1);
+}
+
+TEST_CASE("an accuracy in per cent is not taken for a share") {
+  const Sandbox box("a.json", R"({"accuracy": 30})");
+  CHECK(box.check("metric: accuracy, min: 60%", "a.json").status == 2);
+  CHECK(box.check(R"(metric: accuracy, min: 60%, unit: "%")", "a.json").status == 1);
+  CHECK(box.check("metric: accuracy, min: 20", "a.json").status == 0);
+}
+
 TEST_CASE("a first differing token that is in the other side's top k still matches") {
   const auto response = [](const char* token, const char* other) {
     return fmt::format(

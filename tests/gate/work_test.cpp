@@ -32,6 +32,38 @@ TEST_CASE("a failed request is counted once, wherever it stands and however it s
   }));
 }
 
+TEST_CASE("a TTFT of 0 or less stops the gate, whatever rule gives it") {
+  CHECK(rc::check([] {
+    const std::string rule = *rc::gen::element<std::string>("t_ms", "{field: t_ms, when: {kind: a}}",
+                                                            "{field: [none_ms, t_ms]}", "{sum: [t_ms, zero_ms]}");
+    const auto line = [](int time) {
+      return fmt::format(R"({{"kind": "a", "none_ms": null, "zero_ms": 0, "t_ms": {}}})", time);
+    };
+    Strings lines(5, line(9));
+    const Sandbox box({{"sound.jsonl", join(lines, "\n")},
+                       {"b.yaml", "budgets: [{metric: ttft, max: 1 s}]\nformats: {own: {match: kind, metrics: {ttft: " +
+                                      rule + "}}}"}});
+    lines.insert(lines.begin() + *rc::gen::inRange(0, 6), line(*rc::gen::inRange(-3, 1)));
+    box.write("cut.jsonl", join(lines, "\n"));
+    RC_ASSERT(box.run("check -b b.yaml sound.jsonl").status == 0);
+    RC_ASSERT(box.run("check -b b.yaml cut.jsonl").status != 0);
+  }));
+}
+
+TEST_CASE("the gate stops exactly below half of the samples, and beyond a tenth more or fewer tokens") {
+  CHECK(rc::check([] {
+    const auto run = [](int requests, int tokens) {
+      return join(Strings(requests, fmt::format(R"({{"e2e_ms": 9, "output_tokens": {}}})", tokens)), "\n");
+    };
+    const int requests = *rc::gen::inRange(1, 41);
+    const int tokens = *rc::gen::inRange(85, 126);
+    const Sandbox box({{"main.jsonl", run(20, 105)}, {"pr.jsonl", run(requests, tokens)}});
+    const bool is_like = requests >= 10 && tokens >= 95 && tokens <= 115;
+    RC_ASSERT(box.check("metric: e2e_latency, max_regression: 5%", "pr.jsonl --baseline main.jsonl").status ==
+              (is_like ? 0 : 2));
+  }));
+}
+
 TEST_CASE("a robot's failed task, a score and an embedding are no failed requests") {
   for (const char* text :
        {R"({"latency_ms": 9, "success": false} {"episode": 1, "success": false})",

@@ -46,6 +46,7 @@ Out outputs_json(const Series& series) {
   Out all = Out::array();
   for (const Output& output : outputs) {
     Out& out = all.emplace_back(Out::object());
+    if (output.is_blank) out["blank"] = true;
     if (!output.key.empty()) out["key"] = output.key;
     if (const std::uint64_t digest = is_private(output) ? digest_of(output) : output.digest; digest != 0)
       out["hash"] = fmt::format("{:x}", digest);
@@ -63,6 +64,7 @@ std::vector<Output> read_outputs(const StrictJson& series) {
                                                             : !has_numbers        ? text
                                                             : json.flag("whole")  ? whole_numbers
                                                                                   : fractions);
+    output.is_blank = json.flag("blank");
     const std::string hash = json.text("hash");
     std::from_chars(hash.data(), hash.data() + hash.size(), output.digest, 16);
     if (!has_numbers) continue;

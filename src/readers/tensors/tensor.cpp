@@ -73,7 +73,8 @@ Output Tensor::output() const {
           .read = decode,
           .atol = type->atol,
           .rtol = type->rtol,
-          .holds_token_ids = type->is_whole_number()};
+          .holds_token_ids = type->is_whole_number(),
+          .is_blank = bytes() == 0};
 }
 
 std::vector<Damage> scan(const std::vector<Tensor>& tensors, std::size_t threads, const Progress& progress) {
